@@ -1,0 +1,1 @@
+"""Synthetic result files, and the script that writes them."""
