@@ -1,0 +1,227 @@
+"""The frozen result of comparing two runs. Differences are candidate minus baseline, and never flipped."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pairsight.core.analysis.cases import CaseTable
+from pairsight.core.analysis.scale import Scale
+from pairsight.core.finding import Finding
+from pairsight.core.plan import Plan
+from pairsight.core.stats import Agreement, Interval, PowerAdvice, VarianceSplit
+from pairsight.core.values import Guardrail
+
+Verdict = Literal["better", "worse", "equivalent", "non-inferior", "inconclusive", "incomplete"]
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why the gate is shut. Codes: goal, few-units, missing-outcomes, critical-regression, critical-slice, guardrail,
+    baseline-errors, grader-mismatch, input-changed and exclusions."""
+
+    code: str
+    message: str
+    cases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Gate:
+    reasons: tuple[Reason, ...]
+    lifted: tuple[Reason, ...] = ()  # vetoes that a label, the plan or an approval lifts
+
+    @property
+    def passed(self) -> bool:
+        return not self.reasons
+
+
+@dataclass(frozen=True)
+class Counts:
+    cases: int  # compared
+    units: int
+    executions: int  # every row read: the sum of `rows`
+    errors: int  # executions that errored or timed out, exclusions aside
+    incomplete: int  # cases with any missing outcome
+    excluded: int  # cases
+    missing_outcomes: int
+    excluded_executions: int  # excluded one by one
+    replaced_executions: int
+    rows: Mapping[str, int]  # compared, incomplete, dropped (by --errors drop) and excluded
+
+
+@dataclass(frozen=True)
+class RunScore:
+    name: str
+    mean: float
+    low: float
+    high: float
+    passes: int | None  # of `scored`, when scores are pass or fail
+    scored: int  # executions behind the mean
+    errors: int  # timeouts included
+    timeouts: int
+    missing: int
+    retries: int | None
+    repeats: int  # the budget
+    period: tuple[float, float] | None  # first and last execution, in Unix seconds
+    format: str
+    files: tuple[str, ...]
+    mapping: Mapping[str, str]
+    configuration: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Table:
+    both: int
+    baseline_only: int
+    candidate_only: int
+    neither: int
+
+
+@dataclass(frozen=True)
+class Moves:
+    better: int
+    worse: int
+    tied: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The result under another reading of the same data."""
+
+    verdict: Verdict
+    difference: Interval
+    cases: int
+    gate_passed: bool | None = None
+
+
+@dataclass(frozen=True)
+class Slice:
+    field: str
+    value: str
+    cases: int
+    units: int
+    baseline: float
+    candidate: float
+    estimate: float
+    low: float  # uncorrected
+    high: float
+    p: float | None  # None when too small to judge
+    p_adjusted: float | None
+    contribution: float  # to the overall difference, in score units
+    share: float | None  # of the overall difference; None when that is zero
+    verdict: Literal["better", "worse", "inconclusive", "too small"]  # after Holm's correction, unless critical
+    critical: bool
+    exploratory: bool
+
+
+@dataclass(frozen=True)
+class Critical:
+    cases: int
+    regressions: tuple[str, ...]  # those that veto unless a label lifts it
+    drops: tuple[str, ...]  # other drops, which may be noise
+    failures: tuple[str, ...]  # the candidate fails at least once
+
+
+@dataclass(frozen=True)
+class RunRepeats:
+    flaky: int  # cases whose outcome changes between repeats
+    repeated: int  # cases with two repeats or more
+    always_fail: int | None
+    by_repeat: Mapping[str, float]  # each repeat's whole-run score; empty without a repeat field
+    pass_at: Mapping[int, float]  # by k, for pass or fail scores
+    pass_hat: Mapping[int, float]
+
+
+@dataclass(frozen=True)
+class Repeats:
+    baseline: RunRepeats
+    candidate: RunRepeats
+    both_always_fail: int | None
+    stable_regressions: int
+    stable_improvements: int
+    stable_by_chance: float | None
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """Per-case differences. Each bin is (from, to, cases); the ends are equal when a bin is a single value."""
+
+    bins: tuple[tuple[float, float, int], ...]
+    median: float
+    quartiles: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Grader:
+    """The comparison under another score that the executions carry."""
+
+    scale: Scale
+    baseline: float
+    candidate: float
+    outcome: Outcome
+    agreement: Agreement
+
+
+@dataclass(frozen=True)
+class Operation:
+    measure: str  # one of values.OPERATIONS
+    baseline: float
+    candidate: float
+    difference: Interval
+    ratio: Interval | None
+    coverage: float  # the share of executions that have a value, in the run that has fewer
+
+
+@dataclass(frozen=True)
+class GuardrailCheck:
+    guardrail: Guardrail
+    state: Literal["held", "not shown", "broken"]
+    message: str
+
+
+@dataclass(frozen=True)
+class Fragility:
+    fewest_cases: tuple[str, ...] | None  # removing these changes the verdict; None when there is no claim to lose
+    groups: tuple[str, ...]  # removing any one of these does
+    group_range: tuple[float, float] | None  # the difference with any one group left out
+    largest_group_share: float | None
+    unseen_failure_rate: float | None  # what an all-pass candidate cannot rule out
+
+
+@dataclass(frozen=True)
+class Comparison:
+    plan: Plan
+    scale: Scale  # of the headline figure; `cases.scale` is that of single cases, and differs for F1 and the like
+    confidence: float  # the plan's, raised for candidates tried and planned looks
+    verdict: Verdict
+    paired_verdict: Verdict  # what the paired cases say, before missing outcomes are filled in
+    gate: Gate
+    counts: Counts
+    baseline: RunScore
+    candidate: RunScore
+    difference: Interval
+    table: Table | None
+    moves: Moves
+    findings: tuple[Finding, ...]
+    slices: tuple[Slice, ...]  # critical first, then declared, then exploratory
+    without_exclusions: Outcome | None
+    without_errors: Outcome | None  # the model-only figure
+    with_errors: Outcome | None  # under --errors drop: with errors as failures
+    filled: Outcome | None  # with missing outcomes filled in against the verdict
+    other_weighting: Outcome | None  # when groups differ in size
+    new_tasks: Outcome | None  # with the benchmark's own tasks as the units
+    critical: Critical | None
+    repeats: Repeats | None
+    variance: VarianceSplit | None
+    distribution: Distribution | None
+    graders: tuple[Grader, ...]
+    operations: tuple[Operation, ...]
+    guardrails: tuple[GuardrailCheck, ...]
+    fragility: Fragility
+    power: PowerAdvice | None
+    cases: CaseTable = field(repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        from pairsight.core.analysis.export import to_dict
+
+        return to_dict(self)

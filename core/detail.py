@@ -1,0 +1,27 @@
+"""The long text of one execution, fetched only when someone looks at it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Turn:
+    """`role` is system, user, assistant, reasoning, tool call or tool. `name` is the tool's."""
+
+    role: str
+    text: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Text as a person would read it; structured values are indented JSON. Empty when the file has none."""
+
+    file: str
+    position: str  # such as "record 12" or a zip member's name
+    raw: str
+    input: str = ""
+    expected: str = ""
+    output: str = ""
+    explanation: str = ""
+    error: str = ""
+    turns: tuple[Turn, ...] = ()

@@ -1,0 +1,59 @@
+"""What a harness's reader yields: the same executions, whatever the harness wrote."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from pairsight.core.detail import Detail
+from pairsight.core.finding import Finding
+
+
+class Execution(msgspec.Struct, omit_defaults=True, gc=False):
+    run: str
+    case: str
+    file: str
+    position: str  # where in the file, in words that the reader's `detail` can follow back
+    scores: dict[str, float | str | None]  # a string is a value that the reader does not know: an error if chosen
+    repeat: str | None = None
+    execution: str | None = None
+    status: Literal["ok", "error", "timeout"] = "ok"
+    latency: float | None = None  # seconds
+    cost: float | None = None
+    tokens: float | None = None
+    retries: float | None = None
+    time: float | None = None  # Unix seconds
+    cached: bool | None = None
+    hash: str | None = None  # the harness's own hash of the dataset item
+    input: str | None = None  # the dataset's question or variables, never the rendered prompt
+    expected: str | None = None
+    output: str | None = None  # when it costs nothing extra to get; for search and for spotting cached repeats
+    grader: str | None = None  # the grader's version
+    model: str | None = None  # as the provider returned it
+    metadata: dict[str, Any] = {}  # fields for --slice, --group, --weight and --case
+    excluded_by: str | None = None
+    excluded_reason: str | None = None
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    files: tuple[Path, ...]  # every file that the run was read from
+    configuration: Mapping[str, str] = field(default_factory=dict)
+    repeats: int | None = None
+    cases: int | None = None
+    findings: tuple[Finding, ...] = ()
+    aliases: tuple[str, ...] = ()  # other names that --baseline and --candidate may use, if only this run has them
+
+
+@dataclass(frozen=True)
+class Log:
+    """Everything that one path holds."""
+
+    format: str
+    executions: Sequence[Execution]
+    runs: Mapping[str, RunFacts]
+    detail: Callable[[str, str], Detail]  # from an execution's file and position
+    default_score: str | None = None  # None: the only score, or else the user chooses
+    benchmark_slice: str | None = None  # the metadata key that names the benchmark's own task or repository
