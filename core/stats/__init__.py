@@ -1,0 +1,45 @@
+"""Statistics as pure functions: arrays in, frozen results out. docs/statistics.md describes the methods."""
+
+from pairsight.core.stats.graders import Agreement, agreement
+from pairsight.core.stats.influence import LeftOut, leave_one_out
+from pairsight.core.stats.metric_intervals import paired_metric
+from pairsight.core.stats.metrics import METRICS
+from pairsight.core.stats.multiplicity import adjusted_confidence, holm
+from pairsight.core.stats.paired import METHODS, paired_interval, slice_intervals
+from pairsight.core.stats.power import PowerAdvice, plan_power
+from pairsight.core.stats.quantiles import paired_quantile
+from pairsight.core.stats.ratios import paired_ratio
+from pairsight.core.stats.repeats import chance_stable_flips, is_stable, pass_at_k, pass_hat_k
+from pairsight.core.stats.results import Interval, Intervals, PairedEstimate
+from pairsight.core.stats.score import score_interval, zero_failure_bound
+from pairsight.core.stats.variance import VarianceSplit, assumed_split, variance_split
+
+__all__ = [
+    "METHODS",
+    "METRICS",
+    "Agreement",
+    "Interval",
+    "Intervals",
+    "LeftOut",
+    "PairedEstimate",
+    "PowerAdvice",
+    "VarianceSplit",
+    "adjusted_confidence",
+    "agreement",
+    "assumed_split",
+    "chance_stable_flips",
+    "holm",
+    "is_stable",
+    "leave_one_out",
+    "paired_interval",
+    "paired_metric",
+    "paired_quantile",
+    "paired_ratio",
+    "pass_at_k",
+    "pass_hat_k",
+    "plan_power",
+    "score_interval",
+    "slice_intervals",
+    "variance_split",
+    "zero_failure_bound",
+]
