@@ -61,10 +61,16 @@ class MeanFit:
         units, guard = self.units, self.guard
         by_unit, by_case = units.unit_slices, units.case_slices
         case_gaps = unit_gaps if units.members is None else np.abs(values - by_case.per_item(self.mean))
-        counted = case_gaps if units.traffic is None else case_gaps * _as_case_counts(units, units.traffic)
+        cases, counted = by_case.sizes.astype(np.float64), case_gaps
+        if units.traffic is not None:
+            # Weights are scaled to sum to Kish's effective number of cases, so that light cases add little evidence.
+            scale = divide(by_case.sum(units.traffic), by_case.sum(units.traffic, units.traffic))
+            cases, counted = scale * by_case.sum(units.traffic), case_gaps * units.traffic * by_case.per_item(scale)
         gap_sum, gap_squares = by_case.sum(counted), by_case.sum(counted, case_gaps)  # r1, r2
         shared = units.share * unit_gaps
-        unit_jump = divide(by_unit.sum(shared, unit_gaps), by_unit.sum(shared))  # g2 / g1
+        unit_squares = by_unit.sum(shared, unit_gaps)  # g2
+        unseen_share = _unseen_share(units, unit_squares, divide(gap_squares, cases - 1))  # U
+        unit_pull = unseen_share * divide(unit_squares, by_unit.sum(shared))  # U g2 / g1
         damping = (z_quantile(0.95) / t_quantile(0.95, units.df)) ** 2  # f
 
         if guard.score_range is None:
@@ -76,7 +82,7 @@ class MeanFit:
             bounded = guard.score_range is not None
             room = np.maximum(self.limit - side * self.mean, 1e-12 * self.limit) if bounded else reach  # D
             jump = divide(gap_squares + room**2, gap_sum + room)  # c
-            pull = np.maximum(jump * np.sqrt(units.case_concentration * concentration), concentration * unit_jump)
+            pull = np.maximum(jump * np.sqrt(units.case_concentration * concentration), unit_pull)
             if guard.strict:
                 pull = np.maximum(pull, room * concentration)
             growth = damping * divide(np.maximum(side * skew, 0) + 2 * pull**3, self.variance + 2 * pull**2)
@@ -108,7 +114,14 @@ class MeanFit:
         return Intervals(self.mean, low, high, self.p_value(), self.units.count, self.units.df)
 
 
-def _as_case_counts(units: Units, traffic: Floats) -> Floats:
-    """Traffic weights scaled to sum to Kish's effective number of cases, so that light cases add little evidence."""
-    by_case = units.case_slices
-    return traffic * by_case.per_item(divide(by_case.sum(traffic), by_case.sum(traffic, traffic)))
+def _unseen_share(units: Units, unit_squares: Floats, case_variance: Floats) -> Floats:
+    """The share of an unseen unit: a typical one's, rising to the largest's as groups differ by more than chance.
+
+    Where groups really differ, a sample that missed one large and unusual group looks more settled than it is.
+    """
+    typical, by_unit = units.unit_concentration, units.unit_slices
+    if units.members is None:
+        return typical
+    by_chance = case_variance * by_unit.sum(units.share, (1 - units.share) / units.sizes)
+    real = divide(np.maximum(unit_squares - by_chance, 0), unit_squares)  # rho
+    return typical + real * (by_unit.max(units.share) - typical)

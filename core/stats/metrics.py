@@ -96,28 +96,23 @@ class MacroF1(Metric):
 
     def __init__(self, truth: Floats, prediction: Floats, weights: Floats, case_unit: Ints) -> None:
         super().__init__(truth, prediction, weights, case_unit)
-        labels, codes = encode(np.concatenate([truth, prediction]).astype(np.intp))
-        self.classes = len(labels)
-        self.actual, self.predicted = codes[: len(truth)], codes[len(truth) :]
-        self.correct = (self.actual == self.predicted).astype(np.float64)
-
-    def _by_class(self, classes: Ints, weights: Floats) -> Floats:
-        cells = classes + self.classes * np.arange(len(weights))[:, None]
-        totals = np.bincount(cells.ravel(), weights.ravel(), len(weights) * self.classes)
-        return totals.reshape(len(weights), self.classes).astype(np.float64, copy=False)
-
-    def _mentions(self, weights: Floats) -> Floats:
-        return self._by_class(self.actual, weights) + self._by_class(self.predicted, weights)
+        # A case mentions two classes, the true one and the predicted one. F1 is the share of mentions that are hits.
+        self.mentioned = encode(np.concatenate([truth, prediction]).astype(np.intp))[1]
+        self.correct = np.equal(truth, prediction).astype(np.float64)
+        cells, cell = encode(self.mentioned * self.unit_count + np.tile(case_unit, 2))
+        cell_class, self.cell_unit = np.divmod(cells, max(self.unit_count, 1))
+        self.class_starts = np.flatnonzero(np.diff(cell_class, prepend=-1))
+        self.hits = np.bincount(cell, np.tile(weights * self.correct, 2))
+        self.mentions = np.bincount(cell, np.tile(weights, 2))
 
     def of_counts(self, counts: Floats) -> Floats:
-        weights = counts.take(self.case_unit, axis=1) * self.weights
-        mentions = self._mentions(weights)
-        scores = divide(2 * self._by_class(self.actual, weights * self.correct), mentions)
-        return divide(scores.sum(axis=1), np.count_nonzero(mentions, axis=1), np.nan)
+        drawn = counts.take(self.cell_unit, axis=1)
+        hits, mentions = (np.add.reduceat(drawn * x, self.class_starts, axis=1) for x in (self.hits, self.mentions))
+        return divide(divide(hits, mentions).sum(axis=1), np.count_nonzero(mentions, axis=1), np.nan)
 
     def as_mean(self) -> tuple[Floats, Floats]:
-        mentions = self._mentions(self.weights[None])[0]
-        return self.correct, self.weights * (1 / mentions[self.actual] + 1 / mentions[self.predicted])
+        mentions = np.bincount(self.mentioned, np.tile(self.weights, 2))
+        return self.correct, self.weights * (1 / mentions[self.mentioned]).reshape(2, -1).sum(axis=0)
 
 
 class AreaUnderCurve(Metric):

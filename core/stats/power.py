@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.stats.arguments import check_probability, check_score_range, check_whole
-from pairsight.core.stats.guard import z_quantile
+from pairsight.core.stats.guard import t_quantile, z_quantile
 from pairsight.core.stats.roots import boundary
 from pairsight.core.stats.variance import VarianceSplit
 
@@ -46,35 +46,27 @@ def plan_power(
     New cases are assumed to come in new groups like the present ones.
     """
     _check_goal(cases, units, score_range, change, confidence, power)
-    size = cases / units if units else split.cases_per_group
-    z = z_quantile(confidence)
-    separation = (z + float(ndtri(power))) ** 2
     reach = score_range or split.jump
     if not reach:
         return PowerAdvice(math.inf, change)
-
-    def units_for(shift: float, repeats: float = split.repeats) -> float:
-        # A pilot with few disagreements understates the variance: a real change brings some of its own.
-        least = shift * ((split.jump or reach) * min(1.0, split.repeats / repeats) - shift)
-        within = max(split.case + (split.run or 0.0) / repeats, least - split.group)
-        variance = split.group * split.unit_imbalance + within * split.case_imbalance / size
-        # The second term pays for the guard, and the third for a t quantile on few groups.
-        needed = separation * variance / shift**2 + reach * split.case_imbalance / (shift * size)
-        return max(needed + (z * z / 2 * split.unit_imbalance**2 if size > 1 else 0.0), FEWEST_UNITS)
+    size = cases / units if units else split.cases_per_group
+    study = _Study(split, size, reach, confidence, float(ndtri(power)))
 
     largest = score_range or 1e3 * (reach + math.sqrt(split.group + split.case + (split.run or 0.0)))
     detectable = math.inf
-    if units_for(largest) <= units:
-        detectable = boundary(lambda shift: units_for(shift) <= units, largest, 0.0)
+    if study.shows(largest, units, split.repeats):
+        detectable = boundary(lambda shift: study.shows(shift, units, split.repeats), largest, 0.0)
     if change is None:
         return PowerAdvice(detectable)
 
     target = abs(change)
-    units_needed = math.ceil(units_for(target) - 1e-9)
+    plenty = float(FEWEST_UNITS)
+    while not study.shows(target, plenty, split.repeats):
+        plenty *= 2
+    units_needed = math.ceil(boundary(lambda count: study.shows(target, count, split.repeats), plenty, 0.0) - 1e-9)
     repeats_needed = None
-    if split.run is not None:
-        enough = (repeats for repeats in range(1, MOST_REPEATS + 1) if units_for(target, repeats) <= units)
-        repeats_needed = next(enough, None)
+    if split.run is not None and study.shows(target, units, MOST_REPEATS):
+        repeats_needed = next(repeats for repeats in range(1, MOST_REPEATS + 1) if study.shows(target, units, repeats))
     return PowerAdvice(
         detectable,
         change,
@@ -83,6 +75,43 @@ def plan_power(
         repeats_needed=repeats_needed,
         repeats_can_help=None if split.run is None else repeats_needed is not None,
     )
+
+
+@dataclass(frozen=True)
+class _Study:
+    split: VarianceSplit
+    size: float
+    reach: float
+    confidence: float
+    z_power: float
+
+    def shows(self, shift: float, units: float, repeats: float) -> bool:
+        """Without groups this is n >= (z + z_power)^2 (case + run/k) / shift^2 + R / shift."""
+        split = self.split
+        useful_units = units - self.reach * split.case_imbalance / (shift * self.size)
+        if units < FEWEST_UNITS or useful_units <= 0:
+            return False
+        # A pilot with few disagreements understates the variance: a real change brings some of its own.
+        least = shift * ((split.jump or self.reach) * min(1.0, split.repeats / repeats) - shift)
+        within = max(split.case + (split.run or 0.0) / repeats, least - split.group) * split.case_imbalance / self.size
+        variance = (split.group * split.unit_imbalance + within) / useful_units
+        if self.size > 1:
+            half_width = self._grouped_half_width(units, variance, within)
+        else:
+            half_width = z_quantile(self.confidence) * math.sqrt(variance)
+        return shift >= half_width + self.z_power * math.sqrt(variance)
+
+    def _grouped_half_width(self, units: float, variance: float, within: float) -> float:
+        """The guarded half width to expect from normal group means and lognormal group sizes."""
+        imbalance = max(self.split.unit_imbalance, 1.0)
+        q = float(t_quantile(self.confidence, max(units / imbalance - 1, 1.0)))
+        size_spread = math.sqrt(math.log(imbalance))
+        largest = math.exp(-size_spread * float(ndtri(0.5 / units)) - size_spread**2 / 2)
+        spread = self.split.group + within
+        real = self.split.group / spread if spread else 0.0
+        pull = (imbalance + real * max(largest - imbalance, 0.0)) / units * math.sqrt(spread * math.pi / 2)
+        growth = 2 * pull**3 / (variance + 2 * pull**2) if pull else 0.0
+        return q * (q * growth / 2 + math.sqrt((q * growth / 2) ** 2 + variance))
 
 
 def _check_goal(
@@ -95,7 +124,7 @@ def _check_goal(
     check_whole(cases, "cases", least=units)
     if power < 0.5:
         raise PairsightError(f"power must be at least 0.5, not {power}")
-    if change is not None and not (math.isfinite(change) and 0 < abs(change) <= (score_range or math.inf)):
+    if change is not None and not (math.isfinite(change) and 1e-100 < abs(change) <= (score_range or math.inf)):
         raise PairsightError(
             f"the change to detect must be above zero and within the score's range, not {change}",
             hint="It is in score units: 0.02 is two points.",

@@ -127,15 +127,14 @@ class Units:
         """v: the sum of the cases' squared shares."""
         if self.members is None:
             return self.unit_concentration
-        squares = self.mass if self.traffic is None else self.members.sum(self.traffic, self.traffic)
-        return self.unit_slices.sum((self.share / self.mass) ** 2, squares)
+        return self.unit_slices.sum(self.share, self.share / self.sizes)
 
     @cached_property
-    def case_shares(self) -> Floats:
+    def sizes(self) -> Floats:
+        """n: each unit's cases, or Kish's effective number of them under traffic weights."""
         if self.members is None:
-            return self.share
-        shares = self.members.per_item(self.share / self.mass)
-        return shares if self.traffic is None else shares * self.traffic
+            return np.ones_like(self.mass)
+        return self.mass if self.traffic is None else self.mass**2 / self.members.sum(self.traffic, self.traffic)
 
     @cached_property
     def leverage(self) -> Floats:

@@ -1,0 +1,1 @@
+"""The seeded study behind docs/statistics.md. Run it with `make coverage`."""
