@@ -35,6 +35,7 @@ class Execution(msgspec.Struct, omit_defaults=True, gc=False):
     metadata: dict[str, Any] = {}  # fields for --slice, --group, --weight and --case
     excluded_by: str | None = None
     excluded_reason: str | None = None
+    excluded_scores: tuple[str, ...] = ()  # the exclusion holds only for these scores; empty: for all
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class RunFacts:
     cases: int | None = None
     findings: tuple[Finding, ...] = ()
     aliases: tuple[str, ...] = ()  # other names that --baseline and --candidate may use, if only this run has them
+    # Set when the source holds one task, so that its case ids are bare. Against a run of several tasks (its log has a
+    # `benchmark_slice` and it has no prefix), put this before each id and the two will pair.
+    case_prefix: str = ""
 
 
 @dataclass(frozen=True)
