@@ -74,7 +74,8 @@ class MeanFit:
         damping = (z_quantile(0.95) / t_quantile(0.95, units.df)) ** 2  # f
 
         if guard.score_range is None:
-            ties = divide(by_case.sum(values == 0 if tied is None else np.asarray(tied)), by_case.sizes)
+            tied = np.abs(values) <= ROUNDING * guard.raw_range if tied is None else np.asarray(tied)
+            ties = divide(by_case.sum(tied), by_case.sizes)
             reach = np.maximum(by_case.max(case_gaps), ties * guard.raw_range)
             self.informative &= reach > ROUNDING * np.maximum(np.abs(self.mean), guard.raw_range)
         concentration = units.unit_concentration

@@ -33,6 +33,7 @@ class _Evidence:
 
     units: Units
     added: Callable[[int, float], float] = lambda side, confidence: 0.0
+    hidden_bias: float = 0.0
 
 
 def paired_metric(
@@ -96,7 +97,7 @@ class _Spread:
         stretch = t_quantile(confidence, units.df[0]) / z_quantile(confidence)
         stretch /= math.sqrt(max(1 - units.unit_concentration[0], 1e-15))
         resampled = abs(end - median) * stretch + abs(median - self.estimate)
-        width = math.sqrt(resampled**2 + self.evidence.added(side, confidence))
+        width = math.sqrt(resampled**2 + self.evidence.added(side, confidence) + self.evidence.hidden_bias**2)
         # Resamples that never move say nothing about how far the truth can be.
         return width if width > ROUNDING * abs(self.estimate) else math.inf
 
@@ -145,7 +146,7 @@ def _run_evidence(run: Metric) -> _Evidence:
         reach = (wilson.low if side == LOW else wilson.high) - wilson.estimate
         return max(reach**2 - float(plain.half_width(side, confidence)[0]) ** 2, 0)
 
-    return _Evidence(units, added)
+    return _Evidence(units, added, run.hidden_bias())
 
 
 def _difference_evidence(baseline: Metric, candidate: Metric) -> _Evidence:
@@ -156,7 +157,8 @@ def _difference_evidence(baseline: Metric, candidate: Metric) -> _Evidence:
     guard = Guard(1.0)
     if math.isinf(baseline.bounds[1]):
         guard = Guard(None, float(np.ptp([first, second])) if len(first) else 0.0)
-    return _guard_evidence((second - first)[counted], units, guard)
+    evidence = _guard_evidence((second - first)[counted], units, guard)
+    return replace(evidence, hidden_bias=max(baseline.hidden_bias(), candidate.hidden_bias()))
 
 
 def _checked_columns(metric: str | MetricFunction, *given: ArrayLike) -> list[NDArray[Any]]:

@@ -26,6 +26,10 @@ class Metric(ABC):
     def as_mean(self) -> tuple[Floats, Floats]:
         """A value and a weight for each case, whose weighted mean is the metric: the evidence that it rests on."""
 
+    def hidden_bias(self) -> float:
+        """An allowance for bias that resampling cannot show."""
+        return 0.0
+
     def value(self) -> float:
         return float(self.of_counts(np.ones((1, self.unit_count)))[0]) if self.unit_count else np.nan
 
@@ -113,6 +117,11 @@ class MacroF1(Metric):
     def as_mean(self) -> tuple[Floats, Floats]:
         mentions = np.bincount(self.mentioned, np.tile(self.weights, 2))
         return self.correct, self.weights * (1 / mentions[self.mentioned]).reshape(2, -1).sum(axis=0)
+
+    def hidden_bias(self) -> float:
+        # A class seen in n units has a bias of the order of 1/n, which does not average out over classes.
+        seen_in = np.diff(self.class_starts, append=len(self.cell_unit))
+        return float(np.mean(0.5 / (seen_in + 1))) if len(seen_in) else 0.0
 
 
 class AreaUnderCurve(Metric):

@@ -96,22 +96,24 @@ class _Study:
         within = max(split.case + (split.run or 0.0) / repeats, least - split.group) * split.case_imbalance / self.size
         variance = (split.group * split.unit_imbalance + within) / useful_units
         if self.size > 1:
-            half_width = self._grouped_half_width(units, variance, within)
-        else:
-            half_width = z_quantile(self.confidence) * math.sqrt(variance)
-        return shift >= half_width + self.z_power * math.sqrt(variance)
+            return shift >= self._least_with_groups(units, variance, within)
+        return shift >= (z_quantile(self.confidence) + self.z_power) * math.sqrt(variance)
 
-    def _grouped_half_width(self, units: float, variance: float, within: float) -> float:
-        """The guarded half width to expect from normal group means and lognormal group sizes."""
+    def _least_with_groups(self, units: float, variance: float, within: float) -> float:
+        """The smallest change shown, by a rough model of the guard: normal group means and lognormal group sizes."""
         imbalance = max(self.split.unit_imbalance, 1.0)
-        q = float(t_quantile(self.confidence, max(units / imbalance - 1, 1.0)))
+        df, error = max(units / imbalance - 1, 1.0), math.sqrt(variance)
+        q = float(t_quantile(self.confidence, df))
         size_spread = math.sqrt(math.log(imbalance))
         largest = math.exp(-size_spread * float(ndtri(0.5 / units)) - size_spread**2 / 2)
         spread = self.split.group + within
         real = self.split.group / spread if spread else 0.0
         pull = (imbalance + real * max(largest - imbalance, 0.0)) / units * math.sqrt(spread * math.pi / 2)
-        growth = 2 * pull**3 / (variance + 2 * pull**2) if pull else 0.0
-        return q * (q * growth / 2 + math.sqrt((q * growth / 2) ** 2 + variance))
+        # Samples show some skew by chance, and their widths vary: both grow as the groups get fewer and less equal.
+        wobble = imbalance / df
+        growth = (2 * pull**3 / (variance + 2 * pull**2) if pull else 0.0) + error * min(wobble, 0.1)
+        half_width = q * (q * growth / 2 + math.sqrt((q * growth / 2) ** 2 + variance))
+        return half_width + self.z_power * error * math.sqrt(1 + q * q * wobble)
 
 
 def _check_goal(

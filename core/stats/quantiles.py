@@ -104,7 +104,7 @@ def paired_quantile(
 ) -> PairedEstimate | list[PairedEstimate]:
     """The q-quantile of each run's executions, as `numpy.quantile` gives it. A unit has the same code in both runs.
 
-    An end that the data cannot bound is infinite: a p95 needs about 75 independent executions for an upper end.
+    An end that the data cannot bound is infinite: a p95 needs about 80 independent executions for an upper end.
     Values that are never negative are taken to be bounded by zero. There are no p-values.
     """
     levels = as_floats(np.atleast_1d(q), "q").tolist()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pairsight.core.errors import PairsightError
-from pairsight.core.stats.arguments import as_floats, check_length, check_probability
+from pairsight.core.stats.arguments import ROUNDING, as_floats, check_length, check_probability
 from pairsight.core.stats.guard import Guard, MeanFit
 from pairsight.core.stats.results import Floats, Interval, PairedEstimate
 from pairsight.core.stats.units import Units
@@ -25,7 +25,10 @@ class _Ratio:
             raise PairsightError(f"{run}_denominator must not be negative")
         total = float(self.bottom.sum())
         self.value = float(self.top.sum()) / total if total else math.nan
-        self.effects = (self.top - self.value * self.bottom) * (len(self.top) / total if total else 0.0)
+        excess = self.top - self.value * self.bottom
+        # A flat price leaves only rounding errors here, which must not pass for variation.
+        excess[np.abs(excess) <= ROUNDING * np.abs(self.top)] = 0.0
+        self.effects = excess * (len(self.top) / total if total else 0.0)
         self.spread = float(np.ptp(self.effects)) if total else 0.0
         self.positive = self.value > 0 and self.top.min() >= 0
 
@@ -64,8 +67,7 @@ def paired_ratio(
     def alone(run: _Ratio) -> Interval:
         if not run.positive:
             return replace(interval(run.value, run.effects, 0.0, run), p=None)
-        # Centred on 1, so that rounding errors in the effects are seen for what they are.
-        relative = interval(1.0, run.effects / run.value, 0.0, run)
+        relative = interval(0.0, run.effects / run.value, 0.0, run)
         return replace(from_logs(relative, run.value), p=None)
 
     spread = max(baseline.spread, candidate.spread)

@@ -50,13 +50,23 @@ def classifier(metric: str, positives: float, change: float, group_size: int = 1
     candidate = baseline + change * (0.5 * (truth - baseline) + 0.4 * _noise(rng, group_size))
     if metric not in ("auc", "rmse"):
         baseline, candidate = (np.clip(np.round(run), 0, truth.max()) for run in (baseline, candidate))
-
-    def estimate(cases: np.ndarray, units: np.ndarray) -> PairedEstimate:
-        return paired_metric(metric, truth[cases], baseline[cases], candidate[cases], units, resamples=RESAMPLES)
-
     name = f"{metric}, {positives:.0%} positive, {'nearly the same runs' if change < 0.1 else 'different runs'}"
-    values = (REFERENCES[metric](truth, run) for run in (baseline, candidate))
-    return Design(name, group_size, *values, estimate, trials=500)
+    return _metric_design(name, metric, group_size, truth, baseline, candidate)
+
+
+def _metric_design(name: str, metric: str, group_size: int, truth: np.ndarray, *runs: np.ndarray) -> Design:
+    def estimate(cases: np.ndarray, units: np.ndarray) -> PairedEstimate:
+        return paired_metric(metric, truth[cases], *(run[cases] for run in runs), units, resamples=RESAMPLES)
+
+    return Design(name, group_size, *(REFERENCES[metric](truth, run) for run in runs), estimate, trials=500)
+
+
+def many_classes(classes: int) -> Design:
+    rng = seeded("classes", classes)
+    frequency = 1 / np.arange(1, classes + 1)
+    truth, wrong = rng.choice(classes, (2, SIZE), p=frequency / frequency.sum())
+    runs = [np.where(rng.random(SIZE) < accuracy, truth, wrong) for accuracy in (0.7, 0.85)]
+    return _metric_design(f"macro-f1, {classes} classes, most of them rare", "macro-f1", 1, truth, *runs)
 
 
 def _timings(name: str, change: float, group_size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -108,6 +118,7 @@ def _designs() -> Iterator[Design]:
         yield from (classifier(metric, 0.4, 0.5), classifier(metric, 0.1, 0.5), classifier(metric, 0.1, 0.03))
         yield classifier(metric, 0.2, 0.5, group_size=4)
     yield from (classifier(metric, 0.2, 0.5) for metric in ("precision", "macro-f1", "rmse"))
+    yield many_classes(40)
     yield from (latency(0.95, 0.02), latency(0.95, 0.5), latency(0.95, 0.2, 5), latency(0.95, 0.2, step=0.5))
     yield from (latency(0.5, 0.02), latency(0.5, 0.5, 5))
     yield from (cost_per_success(0.1), cost_per_success(0.7), cost_per_success(0.5, 5))

@@ -38,6 +38,10 @@ def test_the_advised_size_reaches_its_power(sizes):
     assert 76 <= decisions.advised_power(*decisions.piloted("quick", 1.0, 1, sizes), 1000)[1] <= 90
 
 
+def test_macro_f1_covers_with_many_rare_classes():
+    assert estimates.measure(estimates.many_classes(100), 50)["baseline"] >= 88
+
+
 def test_p95_covers_with_repeats():
     found = estimates.measure(estimates.latency(0.95, 0.2, 5), 200)
     assert found.pop("collapsed") == 0

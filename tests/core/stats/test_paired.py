@@ -109,9 +109,10 @@ def test_unbounded_scores_that_never_vary_say_nothing(differences):
     assert ends(paired_interval(differences, score_range=None))[1:] == (-math.inf, math.inf, 1)
 
 
-def test_unbounded_ties_borrow_the_spread_of_the_raw_scores():
-    result = paired_interval(np.zeros(20), score_range=None, raw_range=10)
-    assert result.high == -result.low == pytest.approx(10 * stats.norm.ppf(0.975) ** 2 / 20)
+@pytest.mark.parametrize("rounding", [0, 1e-16])
+def test_unbounded_ties_borrow_the_spread_of_the_raw_scores(rounding):
+    result = paired_interval(rounding * np.arange(20), score_range=None, raw_range=10)
+    assert [result.high, -result.low] == pytest.approx([10 * stats.norm.ppf(0.975) ** 2 / 20] * 2)
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,8 @@ def test_identical_costs_keep_a_width_and_constant_ones_have_no_bound():
     flat = paired_ratio(0.1 * ones, ones, 0.3 * ones, ones)
     assert ends(flat.difference) == pytest.approx((0.2, -math.inf, math.inf, 1))
     assert flat.baseline.high == flat.ratio.high == math.inf
+    calls = np.arange(1, 51)
+    assert paired_ratio(calls / 10, calls, calls / 10, calls).difference.high == math.inf
 
 
 def test_a_run_with_no_success_or_only_one_has_no_bounded_cost_per_success():
