@@ -1,0 +1,36 @@
+"""pairsight's Python interface. Importing it is instant: the heavy libraries load with the first comparison."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from pairsight.core.errors import PairsightError
+
+if TYPE_CHECKING:
+    from pairsight.core.analysis.comparison import Comparison
+    from pairsight.core.analysis.ranking import Ranking
+
+__all__ = ["PairsightError", "compare", "rank"]
+
+
+def compare(*sources: Any, **options: Any) -> "Comparison":
+    """Compare a baseline with a candidate.
+
+    Give two paths, DataFrames or Arrow tables; one that holds several runs; or a review folder, whose plan and
+    exclusions then apply. Every command-line option is a keyword: `compare(a, b, group="document_id", margin=0.02)`.
+    `metric` may also be a function of two arrays, the truth and the predictions. Raises PairsightError on bad input.
+    """
+    from pairsight.core.review import Review
+
+    return Review.open(_plain(sources), options).comparison
+
+
+def rank(*sources: Any, **options: Any) -> "Ranking":
+    """Compare several candidates with one baseline: `rank(baseline, first, second)`, or `candidate=[...]`."""
+    from pairsight.core.analysis import ranking
+    from pairsight.core.plan import Plan
+
+    return ranking.rank(_plain(sources), Plan.of(**options))
+
+
+def _plain(sources: tuple[Any, ...]) -> list[Any]:
+    return [os.fspath(source) if isinstance(source, os.PathLike) else source for source in sources]

@@ -11,9 +11,10 @@ if TYPE_CHECKING:
 _HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def visible(text: str) -> str:
+def visible(text: str, *, keep_tabs: bool = False) -> str:
     """Spell out every character that a terminal would act on instead of showing."""
-    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n")).expandtabs(4)
+    shown = _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    return shown if keep_tabs else shown.expandtabs(4)
 
 
 def one_line(text: str) -> str:

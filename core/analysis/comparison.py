@@ -6,12 +6,11 @@ from typing import Any, Literal
 
 from pairsight.core.analysis.cases import CaseTable
 from pairsight.core.analysis.scale import Scale
+from pairsight.core.analysis.verdict import Verdict
 from pairsight.core.finding import Finding
 from pairsight.core.plan import Plan
 from pairsight.core.stats import Agreement, Interval, PowerAdvice, VarianceSplit
 from pairsight.core.values import Guardrail
-
-Verdict = Literal["better", "worse", "equivalent", "non-inferior", "inconclusive", "incomplete"]
 
 
 @dataclass(frozen=True)
@@ -180,7 +179,8 @@ class GuardrailCheck:
 
 @dataclass(frozen=True)
 class Fragility:
-    fewest_cases: tuple[str, ...] | None  # removing these changes the verdict; None when there is no claim to lose
+    fewest_cases: tuple[str, ...] | None  # removing these changes the verdict; None when none were found
+    searched: int  # the most cases that the search would remove
     groups: tuple[str, ...]  # removing any one of these does
     group_range: tuple[float, float] | None  # the difference with any one group left out
     largest_group_share: float | None

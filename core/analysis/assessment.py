@@ -1,0 +1,162 @@
+"""The gate: whether the goal is met, and everything that can veto it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from pairsight.core.analysis.comparison import Gate, GuardrailCheck, Operation, Outcome, Reason
+from pairsight.core.analysis.edits import Edits
+from pairsight.core.analysis.flips import consequential_drops, stable_flips
+from pairsight.core.analysis.mismatches import grader_mismatch, input_changed, names
+from pairsight.core.analysis.operations import check_guardrail, operations_of
+from pairsight.core.analysis.reading import Reading
+from pairsight.core.analysis.selection import COUNTED, case_mask
+from pairsight.core.analysis.slices import critical_fields, members_of, slices_of
+from pairsight.core.analysis.verdict import FEWEST_UNITS, meets_goal, oriented, threshold
+from pairsight.core.finding import Finding
+from pairsight.core.results import Mask, SliceField
+from pairsight.core.wording.numbers import count, listing
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A reading, with the work that the gate and the rest of the report share."""
+
+    reading: Reading
+    edits: Edits
+    wanted_operations: tuple[str, ...] = ()  # beside those that the guardrails need
+
+    @cached_property
+    def stable(self) -> Mask:
+        return stable_flips(self.reading)
+
+    @cached_property
+    def critical_slices(self) -> list[SliceField]:
+        return critical_fields(self.reading.results, self.reading.plan)
+
+    @cached_property
+    def critical(self) -> Mask:
+        return members_of(self.critical_slices, len(self.reading.compared))
+
+    @cached_property
+    def critical_regressions(self) -> Mask:
+        return self.critical & consequential_drops(self.reading, self.stable) if self.critical_slices else self.critical
+
+    @cached_property
+    def operations(self) -> tuple[Operation, ...]:
+        guarded = (guardrail.measure for guardrail in self.reading.plan.guardrail)
+        return operations_of(self.reading, {*self.wanted_operations, *guarded})
+
+    @cached_property
+    def guardrails(self) -> tuple[GuardrailCheck, ...]:
+        if not self.reading.compared.any():
+            return ()
+        return tuple(check_guardrail(guardrail, self.operations) for guardrail in self.reading.plan.guardrail)
+
+    @cached_property
+    def mismatches(self) -> tuple[Finding, ...]:
+        return (*grader_mismatch(self.reading), *input_changed(self.reading))
+
+    @cached_property
+    def unedited(self) -> "Assessment | None":
+        """The same runs without any exclusion or replacement, if they have one."""
+        reading = self.reading
+        touched = any((each.state != COUNTED).any() or each.rerun.any() for each in reading.selections)
+        if not (touched or reading.named_out.any()):
+            return None
+        return Assessment(Reading.of(reading.results, reading.plan, None), self.edits)
+
+    @cached_property
+    def gate(self) -> Gate:
+        accepted = dict(self.reading.plan.accept)
+        reasons, lifted = [], []
+        for reason in (*self._goal(), *self._critical(), *self._guardrails(), *self._unfair()):
+            if reason.code in accepted:
+                message = f"The plan accepts {reason.code}: {accepted[reason.code]}"
+                lifted.append(replace(reason, message=message))
+            else:
+                reasons.append(reason)
+        if cleared := names(self.reading, self.critical_regressions & self._cleared):
+            message = f"Labels clear {count(len(cleared), 'critical regression')} ({listing(cleared)})."
+            lifted.append(Reason("critical-regression", message, cleared))
+        if not reasons and self.unedited and not self.unedited.gate.passed:
+            thanks = "The gate passes only thanks to exclusions or replacements"
+            if self.edits.approved:
+                lifted.append(Reason("exclusions", f"{thanks}, which the approval to ship covers."))
+            else:
+                reasons.append(Reason("exclusions", f"{thanks}. It opens once a lead approves shipping."))
+        return Gate(tuple(reasons), tuple(lifted))
+
+    @property
+    def outcome(self) -> Outcome:
+        return replace(outcome_of(self.reading), gate_passed=self.gate.passed)
+
+    @cached_property
+    def _cleared(self) -> Mask:
+        return case_mask(self.reading.results, self.edits.cleared)
+
+    def _goal(self) -> Iterator[Reason]:
+        reading = self.reading
+        plan, scale, difference = reading.plan, reading.scoring.scale, reading.difference
+        if difference.units < FEWEST_UNITS:
+            units = count(difference.units, "independent unit")
+            yield Reason("few-units", f"There is no telling from {units}; the gate needs {FEWEST_UNITS}.")
+        elif not meets_goal(difference, scale, plan):
+            limit, worst = threshold(plan), oriented(difference, scale)[0]
+            if plan.goal == "hold":
+                goal = f"A loss of {scale.size(limit)} or more is not ruled out"
+            else:
+                goal = f"A gain of more than {scale.size(limit)} is not shown" if limit else "A gain is not shown"
+            reach = f"the change could be {scale.change(scale.sign * worst)}{scale.unit}"
+            yield Reason("goal", f"{goal}: {reach if np.isfinite(worst) else 'the interval is unbounded'}.")
+        elif not reading.goal_met:
+            yield Reason(
+                "missing-outcomes",
+                f"{count(reading.missing_outcomes, 'missing outcome')} could overturn the result. "
+                "Rerun, exclude with a reason, or declare --incomplete drop.",
+                names(reading, reading.incomplete),
+            )
+
+    def _critical(self) -> Iterator[Reason]:
+        reading = self.reading
+        vetoing = self.critical_regressions & ~self._cleared
+        if cases := names(reading, vetoing):
+            hidden = ", counting missing outcomes against the candidate" if (vetoing & reading.incomplete).any() else ""
+            yield Reason(
+                "critical-regression",
+                f"{count(len(cases), 'critical case')} regressed{hidden} ({listing(cases)}). "
+                "Fix them, or label those that are not real.",
+                cases,
+            )
+        for each in slices_of(reading, self.critical_slices, self.critical_slices):
+            if each.verdict == "worse":
+                change = reading.scoring.case_scale.size(each.estimate)
+                yield Reason("critical-slice", f"The critical slice {each.field}={each.value} is worse by {change}.")
+        for field in self.critical_slices:
+            if not (reading.compared | reading.excluded)[field.case].any():
+                message = f"No case of the critical slice {field.name}={field.values[0]} has a score in both runs."
+                yield Reason("critical-slice", message, names(reading, members_of([field], len(vetoing))))
+
+    def _guardrails(self) -> Iterator[Reason]:
+        return (Reason("guardrail", check.message) for check in self.guardrails if check.state != "held")
+
+    def _unfair(self) -> Iterator[Reason]:
+        reading = self.reading
+        errors = reading.tallies[0].errors * ~reading.excluded
+        counted = errors.any() and not reading.drop_errors[0]
+        if counted and reading.goal_met and not reading.with_errors_dropped(True, reading.drop_errors[1]).goal_met:
+            yield Reason(
+                "baseline-errors",
+                f"The goal is met only thanks to the baseline's {count(int(errors.sum()), 'error')}. "
+                "Rerun them, or accept baseline-errors in the plan with a reason.",
+                names(reading, errors > 0),
+            )
+        for finding in self.mismatches:
+            if finding.severity == "blocker":
+                yield Reason(finding.code, finding.message, finding.cases)
+
+
+def outcome_of(reading: Reading) -> Outcome:
+    return Outcome(reading.verdict, reading.difference, len(reading.pairs.cases))

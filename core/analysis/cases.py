@@ -1,0 +1,155 @@
+"""Every case with its history, for the lists and the case screen."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from pairsight.core.analysis.edits import ExecutionKey
+from pairsight.core.analysis.flips import FEWEST_STABLE_REPEATS
+from pairsight.core.analysis.pairs import difference
+from pairsight.core.analysis.selection import STATE_NAMES
+from pairsight.core.analysis.tally import Tally
+from pairsight.core.results import BOTH, STATUS_NAMES, Floats, Ints, Mask, Role
+
+if TYPE_CHECKING:
+    from pairsight.core.analysis.assessment import Assessment
+
+Result = Literal["pass", "fail", "partial", "missing"]
+
+
+class Attempt(NamedTuple):
+    """One execution, as the comparison counts it."""
+
+    key: ExecutionKey
+    row: int
+    score: float | None
+    status: str
+    result: Result
+    latency: float | None
+    cost: float | None
+    tokens: float | None
+    time: float | None
+    output: int | None
+    state: str  # counted, excluded, replaced or dropped
+    rerun: bool
+
+
+class CaseTable:
+    """Arrays with one entry for each of `Results.case_ids`. Excluded cases keep their values."""
+
+    def __init__(self, assessment: "Assessment") -> None:
+        reading = assessment.reading
+        self.results, self.ids, self.scale = reading.results, reading.results.case_ids, reading.scoring.case_scale
+        self.tallies = first, second = reading.tallies
+        self.baseline, self.candidate = reading.values
+        self.difference = difference(self.baseline, self.candidate)
+        self.gain: Floats = self.scale.sign * self.difference
+        self.compared, self.excluded, self.incomplete = reading.compared, reading.excluded, reading.incomplete
+        self.errored: Mask = first.errors + second.errors > 0
+        self.flaky: Mask = first.flaky | second.flaky
+        self.stable = assessment.stable
+        self.critical, self.critical_regression = assessment.critical, assessment.critical_regressions
+
+    @cached_property
+    def candidate_fails(self) -> Mask:
+        """At least once: short of a pass or, with graded scores, at the bad end."""
+        tally = self.tallies[1]
+        return tally.count(tally.valid & (tally.score == self.scale.bad) | tally.errored) > 0
+
+    @cached_property
+    def latency_change(self) -> Floats:
+        first, second = (
+            np.full(len(self.ids), np.nan)
+            if (run := tally.executions.latency) is None
+            else tally.mean_of(run, tally.kept)
+            for tally in self.tallies
+        )
+        return second - first
+
+    def group(self, case: int) -> str | None:
+        groups = self.results.groups
+        return groups.labels[groups.codes[case]] if groups else None
+
+    def group_cases(self, case: int) -> Ints:
+        groups = self.results.groups
+        return np.flatnonzero(groups.codes == groups.codes[case]) if groups else np.array([case])
+
+    def fields(self, case: int) -> dict[str, str]:
+        found = {}
+        for field, (starts, values) in zip(self.results.slices, self._values_by_case, strict=True):
+            if own := values[starts[case] : starts[case + 1]].tolist():
+                found[field.name] = ", ".join(field.values[value] for value in own)
+        return found
+
+    def evidence(self, case: int) -> str:
+        if self.excluded[case]:
+            return "excluded"
+        if not self.compared[case]:
+            return "incomplete"
+        if self.stable[case]:
+            return "stable"
+        if not self.difference[case]:
+            return "incomplete" if self.incomplete[case] else ""
+        fewest = min(tally.scored[case] for tally in self.tallies)
+        return "may be noise" if fewest >= FEWEST_STABLE_REPEATS else "one repeat" if fewest == 1 else "two repeats"
+
+    def missing(self, case: int, role: Role) -> int:
+        tally = self.tallies[BOTH.index(role)]
+        return int(tally.slots[case] - tally.present[case])
+
+    def history(self, case: int, role: Role) -> tuple[Attempt, ...]:
+        tally = self.tallies[BOTH.index(role)]
+        start, end = self._starts[BOTH.index(role)][case : case + 2].tolist()
+        return tuple(self._attempt(tally, index) for index in range(start, end))
+
+    def telling_pair(self, case: int) -> tuple[int, int]:
+        """The better run's best execution beside the other's worst, an answer rather than an error if there is one."""
+        baseline_leads = not self.gain[case] > 0
+
+        def pick(role: Role) -> int:
+            direction = self.scale.sign * (-1 if (role == "baseline") == baseline_leads else 1)
+            ranks = [
+                (each.state != "counted", each.score is None, direction * (each.score or 0), each.status != "ok")
+                for each in self.history(case, role)
+            ]
+            return ranks.index(min(ranks)) if ranks else 0
+
+        return pick("baseline"), pick("candidate")
+
+    @cached_property
+    def _starts(self) -> list[Ints]:
+        return [_starts(tally.executions.case, len(self.ids)) for tally in self.tallies]
+
+    @cached_property
+    def _values_by_case(self) -> list[tuple[Ints, Ints]]:
+        return [
+            (_starts(field.case, len(self.ids)), field.value[np.argsort(field.case, kind="stable")])
+            for field in self.results.slices
+        ]
+
+    def _attempt(self, tally: Tally, index: int) -> Attempt:
+        run, selection = tally.executions, tally.selection
+        score, latency, cost, tokens, time = (
+            None if column is None or (value := column.item(index)) != value else value
+            for column in (tally.score, run.latency, run.cost, run.tokens, run.time)
+        )
+        result: Result = "pass" if score == self.scale.good else "fail" if score == self.scale.bad else "partial"
+        return Attempt(
+            ExecutionKey(selection.role, self.ids[run.case[index]], run.repeat.labels[run.repeat.codes[index]]),
+            run.row.item(index),
+            score,
+            STATUS_NAMES[run.status[index]],
+            "missing" if score is None else result,
+            latency,
+            cost,
+            tokens,
+            time,
+            None if run.output is None else run.output.item(index) or None,
+            "dropped" if tally.dropped[index] else STATE_NAMES[selection.state[index]],
+            selection.rerun.item(index),
+        )
+
+
+def _starts(case: Ints, cases: int) -> Ints:
+    return np.append(0, np.cumsum(np.bincount(case, minlength=cases)))

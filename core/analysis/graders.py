@@ -1,0 +1,40 @@
+"""The comparison under each of the other scores that the executions carry."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pairsight.core.analysis.assessment import outcome_of
+from pairsight.core.analysis.comparison import Grader
+from pairsight.core.analysis.pairs import in_closed_form
+from pairsight.core.analysis.reading import Reading
+from pairsight.core.analysis.scoring import Scoring, scale_of
+from pairsight.core.results import Floats
+from pairsight.core.stats import agreement
+
+
+def graders_of(reading: Reading) -> tuple[Grader, ...]:
+    first, second = (tally.executions.other_scores for tally in reading.tallies)
+    graders = (_grader(reading, name, (first[name], second[name])) for name in sorted(first.keys() & second.keys()))
+    return tuple(grader for grader in graders if grader)
+
+
+def _grader(reading: Reading, name: str, scores: tuple[Floats, Floats]) -> Grader | None:
+    main = reading.scoring.case_scale
+    scale = scale_of(name, scores, None)
+    if scale.bounds is None and main.bounds:
+        low, high = main.bounds
+        if not any(((run < low) | (run > high)).any() for run in scores):
+            scale = scale_of(name, scores, main.bounds)
+    # A margin and a direction carry over only to a score on the same scale.
+    alike = scale.bounds == main.bounds and not reading.results.score_is_resource
+    scale = replace(scale, lower_is_better=alike and reading.plan.lower_is_better)
+    plan = replace(in_closed_form(reading.plan), margin=reading.plan.margin if alike else None)
+    other = replace(reading, plan=plan, scoring=Scoring(scale, scale, scores))
+    if not other.compared.any():
+        return None
+    ours, theirs = (np.concatenate(each.scoring.scores) for each in (reading, other))
+    both = np.concatenate([tally.valid & tally.within(reading.compared) for tally in reading.tallies])
+    both &= ~np.isnan(ours + theirs)
+    baseline, candidate = other.scores
+    return Grader(scale, baseline.estimate, candidate.estimate, outcome_of(other), agreement(ours[both], theirs[both]))

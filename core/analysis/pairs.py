@@ -1,0 +1,80 @@
+"""Cases paired between the runs, and the interval for their difference."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pairsight.core.analysis.scale import Scale
+from pairsight.core.plan import Plan
+from pairsight.core.results import Floats, Ints
+from pairsight.core.stats import Interval, adjusted_confidence, paired_interval, score_interval
+
+
+@dataclass(frozen=True)
+class Pairs:
+    cases: Ints
+    baseline: Floats
+    candidate: Floats
+    groups: Ints | None
+    weights: Floats | None
+
+    @cached_property
+    def differences(self) -> Floats:
+        return difference(self.baseline, self.candidate)
+
+    def only(self, chosen: NDArray[Any]) -> "Pairs":
+        groups = None if self.groups is None else self.groups[chosen]
+        weights = None if self.weights is None else self.weights[chosen]
+        return Pairs(self.cases[chosen], self.baseline[chosen], self.candidate[chosen], groups, weights)
+
+
+class Design(TypedDict):
+    confidence: float
+    weighting: str
+    weights: Floats | None
+
+
+def difference(baseline: Floats, candidate: Floats) -> Floats:
+    """Candidate minus baseline, where means that differ only by rounding are tied."""
+    raw = candidate - baseline
+    return np.where(np.abs(raw) <= 1e-13 * np.abs(baseline), 0.0, raw)
+
+
+def confidence_of(plan: Plan) -> float:
+    return adjusted_confidence(plan.confidence, candidates=plan.candidates_tried, looks=plan.looks, look=plan.look or 1)
+
+
+def design(pairs: Pairs, plan: Plan) -> Design:
+    return Design(confidence=confidence_of(plan), weighting=plan.weighting, weights=pairs.weights)
+
+
+def mean_difference(pairs: Pairs, scale: Scale, plan: Plan) -> Interval:
+    return paired_interval(
+        pairs.differences,
+        pairs.groups,
+        scale.width,
+        method=plan.method,
+        strict=plan.strict,
+        raw_range=scale.spread,
+        resamples=plan.resamples,
+        seed=plan.seed,
+        **design(pairs, plan),
+    )
+
+
+def mean_scores(pairs: Pairs, scale: Scale, plan: Plan) -> tuple[Interval, Interval]:
+    baseline, candidate = (
+        score_interval(
+            np.clip(run, *scale.bounds) if scale.bounds else run, pairs.groups, scale.bounds, **design(pairs, plan)
+        )
+        for run in (pairs.baseline, pairs.candidate)
+    )
+    return baseline, candidate
+
+
+def in_closed_form(plan: Plan) -> Plan:
+    """The plan for side questions, which are too many to resample and too varied for Tango's tables."""
+    return plan if plan.method in ("guarded", "t") else plan.changed(method="guarded")

@@ -1,0 +1,117 @@
+"""Several candidates against one baseline, corrected for their number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from pairsight.core.analysis.analyse import analyse
+from pairsight.core.analysis.comparison import Comparison
+from pairsight.core.analysis.export import SCHEMA, as_plain
+from pairsight.core.analysis.pairs import Pairs, confidence_of, in_closed_form, mean_difference
+from pairsight.core.analysis.verdict import FEWEST_UNITS
+from pairsight.core.errors import PairsightError
+from pairsight.core.plan import Plan
+from pairsight.core.readers.engine import Engine
+from pairsight.core.readers.load import load
+from pairsight.core.stats import holm
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """`sources` and `plan` open this row as a review of its own, with the same widened interval."""
+
+    name: str
+    sources: tuple[Any, ...]
+    plan: Plan
+    comparison: Comparison
+    p_adjusted: float | None
+    rank: int  # one more than the number of candidates shown to be better
+    tied_with: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    rows: tuple[Ranked, ...]  # best first
+
+    def to_dict(self) -> dict[str, Any]:
+        candidates = [
+            {"name": row.name, "rank": row.rank, "p_adjusted": row.p_adjusted, "tied_with": list(row.tied_with)}
+            | row.comparison.to_dict()
+            for row in self.rows
+        ]
+        return {"schema": SCHEMA, "candidates": as_plain(candidates)}
+
+
+def is_ranking(sources: Sequence[object], plan: Plan) -> bool:
+    return len(sources) > 2 or len(plan.candidate) > 1
+
+
+def rank(sources: Sequence[Any], plan: Plan, engine: Engine | None = None) -> Ranking:
+    if len(sources) > 2 and len(plan.candidate) > 1:
+        raise PairsightError("Give several candidates as paths or with --candidate, not both ways at once.")
+    if len(sources) > 2:
+        entrants = [((sources[0], path), plan) for path in sources[1:]]
+    else:
+        entrants = [(tuple(sources), plan.changed(candidate=name)) for name in plan.candidate]
+    tried = max(plan.candidates_tried, len(entrants))
+    entrants = [(paths, own.changed(candidates_tried=tried)) for paths, own in entrants]
+    comparisons = [analyse(load(paths, own, engine), own) for paths, own in entrants]
+
+    names = [each.candidate.name for each in comparisons]
+    if len(set(names)) < len(names):
+        names = [
+            str(paths[-1]) if isinstance(paths[-1], str) else f"candidate {n}"
+            for n, (paths, _) in enumerate(entrants, 1)
+        ]
+    # Candidates that were tried and are not here count as tests too.
+    raw = [np.nan if each.difference.p is None else each.difference.p for each in comparisons]
+    adjusted = holm(raw + [1.0] * (tried - len(raw))).tolist()
+    beats = _beats(comparisons, plan)
+    rows = [
+        Ranked(
+            names[own],
+            *entrants[own],
+            comparison,
+            None if np.isnan(adjusted[own]) else adjusted[own],
+            1 + int(beats[:, own].sum()),
+            tuple(name for other, name in enumerate(names) if other != own and not (beats | beats.T)[own, other]),
+        )
+        for own, comparison in enumerate(comparisons)
+    ]
+    return Ranking(tuple(sorted(rows, key=lambda row: -row.comparison.scale.sign * row.comparison.difference.estimate)))
+
+
+def _beats(comparisons: Sequence[Comparison], plan: Plan) -> np.ndarray:
+    """Which candidate is shown to be better than which, with Holm's correction over every pair of them."""
+    matches = list(combinations(range(len(comparisons)), 2))
+    duels = [_duel(comparisons[first], comparisons[second], plan) for first, second in matches]
+    beats = np.zeros((len(comparisons),) * 2, dtype=bool)
+    alpha = 1 - confidence_of(plan.changed(candidates_tried=1))
+    for (first, second), (gain, _), p in zip(matches, duels, holm([p for _, p in duels]), strict=True):
+        beats[(second, first) if gain > 0 else (first, second)] = p < alpha
+    return beats
+
+
+def _duel(first: Comparison, second: Comparison, plan: Plan) -> tuple[float, float]:
+    """The second's gain over the first, and its p-value."""
+    gain = first.scale.sign * (second.candidate.mean - first.candidate.mean)
+    if first.scale.name != first.cases.scale.name and plan.truth:
+        # F1 and the like do not follow from the cases' values: only intervals that do not meet rank them.
+        apart = second.candidate.low > first.candidate.high or first.candidate.low > second.candidate.high
+        return gain, 0.0 if apart else 1.0
+    if "incomplete" in (first.verdict, second.verdict):
+        return gain, 1.0
+    ours, theirs, results = first.cases, second.cases, first.cases.results
+    index = theirs.results.case_index
+    place = np.array([index.get(case, -1) for case in ours.ids])
+    groups = results.groups.codes if results.groups else None
+    pairs = Pairs(np.arange(len(place)), ours.candidate, theirs.candidate[place], groups, results.weights)
+    scale = first.scale if first.scale.bounds == second.scale.bounds else replace(first.scale, bounds=None)
+    interval = mean_difference(
+        pairs.only(ours.compared & (place >= 0) & theirs.compared[place]), scale, in_closed_form(plan)
+    )
+    p = 1.0 if interval.p is None or interval.units < FEWEST_UNITS else interval.p
+    return first.scale.sign * interval.estimate, p

@@ -1,0 +1,215 @@
+"""One reading of the data: a choice of exclusions and of error policy, and the verdict that follows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from pairsight.core.analysis.budget import budgets
+from pairsight.core.analysis.edits import Edits
+from pairsight.core.analysis.pairs import Pairs, design, mean_difference, mean_scores
+from pairsight.core.analysis.scoring import Scoring, scoring_of
+from pairsight.core.analysis.selection import Selection, case_mask, select
+from pairsight.core.analysis.tally import Tally
+from pairsight.core.analysis.verdict import Verdict, claims, judge, meets_goal
+from pairsight.core.errors import PairsightError
+from pairsight.core.plan import Plan, as_typed
+from pairsight.core.results import Floats, Mask, Results
+from pairsight.core.stats import Interval, PairedEstimate, paired_metric
+
+
+@dataclass(frozen=True)
+class Reading:
+    results: Results
+    plan: Plan
+    scoring: Scoring
+    selections: tuple[Selection, Selection]
+    budgets: tuple[int, int]
+    named_out: Mask  # cases excluded by name
+    drop_errors: tuple[bool, bool]
+
+    @classmethod
+    def of(cls, results: Results, plan: Plan, edits: Edits | None) -> "Reading":
+        selections = select(results, "baseline", edits), select(results, "candidate", edits)
+        scoring = scoring_of(results, plan, (selections[0].executions, selections[1].executions))
+        budget = budgets(results, plan)
+        if scoring.fewest_repeats > min(budget):
+            raise PairsightError(
+                f"{scoring.pass_metric} needs {scoring.fewest_repeats} repeats of each case, and a run has {min(budget)}.",
+                hint="Choose a smaller K, or run more repeats.",
+            )
+        named_out = case_mask(results, edits.cases if edits else ())
+        return cls(results, plan, scoring, selections, budget, named_out, (plan.errors == "drop",) * 2)
+
+    def with_errors_dropped(self, baseline: bool, candidate: bool) -> "Reading":
+        return replace(self, drop_errors=(baseline, candidate))
+
+    @cached_property
+    def tallies(self) -> tuple[Tally, Tally]:
+        failure = self.scoring.case_scale.bad if self.scoring.can_fill else None
+        baseline, candidate = (
+            Tally(selection, scores, cases=len(self.named_out), budget=budget, failure=failure, drop_errors=drop)
+            for selection, scores, budget, drop in zip(
+                self.selections, self.scoring.scores, self.budgets, self.drop_errors, strict=True
+            )
+        )
+        return baseline, candidate
+
+    @cached_property
+    def values(self) -> tuple[Floats, Floats]:
+        """Each case's value in each run, excluded or not."""
+        baseline, candidate = (self.scoring.case_values(tally.total, tally.scored) for tally in self.tallies)
+        return baseline, candidate
+
+    @cached_property
+    def excluded(self) -> Mask:
+        """Cases excluded by name, or left without enough executions in one run by excluding those."""
+        needed = self.scoring.fewest_repeats
+        first, second = ((tally.set_aside > 0) & (tally.slots < needed) for tally in self.tallies)
+        return self.named_out | first | second
+
+    @cached_property
+    def compared(self) -> Mask:
+        return ~(self.excluded | np.isnan(self.values[0]) | np.isnan(self.values[1]))
+
+    @cached_property
+    def incomplete(self) -> Mask:
+        return ~self.excluded & ((self.tallies[0].missing + self.tallies[1].missing > 0) | ~self.compared)
+
+    @property
+    def never_run(self) -> int:
+        """Expected cases that neither run has."""
+        return max(0, (self.plan.expected_cases or 0) - len(self.named_out))
+
+    @cached_property
+    def missing_outcomes(self) -> int:
+        named = sum(int(tally.missing[~self.excluded].sum()) for tally in self.tallies)
+        return named + self.never_run * sum(self.budgets)
+
+    @property
+    def must_fill(self) -> bool:
+        return self.missing_outcomes > 0 and self.plan.incomplete == "bound"
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return self.pair(*self.values, self.compared)
+
+    def pair(self, baseline: Floats, candidate: Floats, cases: Mask) -> Pairs:
+        groups = self.results.groups.codes if self.results.groups else None
+        everything = Pairs(np.arange(len(cases)), baseline, candidate, groups, self.results.weights)
+        return everything if cases.all() else everything.only(cases)
+
+    @cached_property
+    def difference(self) -> Interval:
+        return self.interval(self.pairs) if self.scoring.is_mean else self._metric.difference
+
+    @cached_property
+    def scores(self) -> tuple[Interval, Interval]:
+        if self.scoring.is_mean:
+            return mean_scores(self.pairs, self.scoring.scale, self.plan)
+        return self._metric.baseline, self._metric.candidate
+
+    def interval(self, pairs: Pairs, plan: Plan | None = None) -> Interval:
+        if self.scoring.is_mean:
+            return mean_difference(pairs, self.scoring.scale, plan or self.plan)
+        return self._metric_of(pairs, plan or self.plan).difference
+
+    def fill_values(self, *, against_candidate: bool) -> tuple[float, float] | None:
+        """What a missing outcome is taken to be in each run."""
+        scale = self.scoring.case_scale
+        if not self.scoring.can_fill or scale.good is None or scale.bad is None:
+            return None
+        return (scale.good, scale.bad) if against_candidate else (scale.bad, scale.good)
+
+    @cached_property
+    def worst_case(self) -> Interval | None:
+        """The difference with missing outcomes filled in against the candidate; None if they cannot be."""
+        return self._filled(against_candidate=True)
+
+    @cached_property
+    def best_case(self) -> Interval | None:
+        return self._filled(against_candidate=False)
+
+    @cached_property
+    def paired_verdict(self) -> Verdict:
+        return judge(self.difference, self.scoring.scale, self.plan.margin)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.paired_verdict if self._survives(self.against_verdict) else "incomplete"
+
+    @cached_property
+    def against_verdict(self) -> Interval | None:
+        """The filling that tests the paired verdict hardest."""
+        if self.paired_verdict == "worse" or (self.paired_verdict == "equivalent" and self._survives(self.worst_case)):
+            return self.best_case
+        return self.worst_case
+
+    @cached_property
+    def goal_met(self) -> bool:
+        intervals = (self.difference, self.worst_case)
+        return all(each is not None and meets_goal(each, self.scoring.scale, self.plan) for each in intervals)
+
+    def _survives(self, filled: Interval | None) -> bool:
+        if self.paired_verdict == "inconclusive":
+            return True
+        return filled is not None and self.paired_verdict in claims(filled, self.scoring.scale, self.plan.margin)
+
+    def _filled(self, *, against_candidate: bool) -> Interval | None:
+        if not self.must_fill:
+            return self.difference
+        fills = self.fill_values(against_candidate=against_candidate)
+        if fills is None:
+            return None
+        baseline, candidate = (
+            self.scoring.case_values(tally.filled_total(fill), tally.slots)
+            for tally, fill in zip(self.tallies, fills, strict=True)
+        )
+        pairs = self.pair(baseline, candidate, ~(self.excluded | np.isnan(baseline + candidate)))
+        if (classifier := self.scoring.classifier) and not self.scoring.is_mean:
+            known = not self.never_run and not np.isnan(classifier.truth[pairs.cases]).any()
+            return self.interval(pairs) if known else None
+        return self.interval(_with_unseen(pairs, self.never_run, fills))
+
+    @cached_property
+    def _metric(self) -> PairedEstimate:
+        return self._metric_of(self.pairs, self.plan)
+
+    def _metric_of(self, pairs: Pairs, plan: Plan) -> PairedEstimate:
+        classifier = self.scoring.classifier
+        assert classifier is not None
+        if max(int(tally.slots[pairs.cases].max(initial=0)) for tally in self.tallies) > 1:
+            raise PairsightError(
+                f"{as_typed(classifier.metric)} needs one prediction for each case in each run, and these have repeats.",
+                hint="Make each repeat a case (--case ID --case REPEAT) and keep them together (--group ID).",
+            )
+        columns = [classifier.truth[pairs.cases]]
+        for tally, predictions, scores in zip(
+            self.tallies, classifier.predictions, (pairs.baseline, pairs.candidate), strict=True
+        ):
+            columns.append(classifier.predicted(pairs.cases, scores, tally.sum(predictions, tally.valid)))
+        truth, baseline, candidate = map(classifier.labels, columns)
+        return paired_metric(
+            classifier.metric,
+            truth,
+            baseline,
+            candidate,
+            pairs.groups,
+            resamples=plan.resamples,
+            seed=plan.seed,
+            **design(pairs, plan),
+        )
+
+
+def _with_unseen(pairs: Pairs, count: int, fills: tuple[float, float]) -> Pairs:
+    """Add cases that neither run has, each a unit of its own and of average weight."""
+    if not count:
+        return pairs
+    groups, weights = pairs.groups, pairs.weights
+    return Pairs(
+        np.append(pairs.cases, np.full(count, -1)),
+        np.append(pairs.baseline, np.full(count, fills[0])),
+        np.append(pairs.candidate, np.full(count, fills[1])),
+        None if groups is None else np.append(groups, groups.max(initial=0) + 1 + np.arange(count)),
+        None if weights is None else np.append(weights, np.full(count, weights.mean() if len(weights) else 1.0)),
+    )

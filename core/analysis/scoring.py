@@ -1,0 +1,104 @@
+"""What is being scored: the score's bounds and direction, and each execution's value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pairsight.core.analysis.classifier import Classifier
+from pairsight.core.analysis.scale import Scale
+from pairsight.core.errors import PairsightError
+from pairsight.core.plan import Plan
+from pairsight.core.results import Executions, Floats, Ints, Results
+from pairsight.core.stats import pass_at_k, pass_hat_k
+
+
+@dataclass(frozen=True)
+class Scoring:
+    scale: Scale  # of the headline figure
+    case_scale: Scale  # of one execution or case
+    scores: tuple[Floats, Floats]  # per execution; NaN where none was recorded
+    pass_metric: str | None = None  # such as pass@3
+    classifier: Classifier | None = None
+
+    @property
+    def is_mean(self) -> bool:
+        """Whether the headline figure is the mean of the cases' values."""
+        return self.classifier is None or self.classifier.metric == "accuracy"
+
+    @property
+    def can_fill(self) -> bool:
+        """Whether an execution with no score has a worst and a best value."""
+        return self.case_scale.bounds is not None and (self.classifier is None or self.classifier.can_fill)
+
+    @property
+    def fewest_repeats(self) -> int:
+        return int(self.pass_metric[5:]) if self.pass_metric else 1
+
+    def case_values(self, total: Floats, scored: Ints) -> Floats:
+        """Each case's one vote, from the sum and number of its scores. NaN with too few."""
+        values = np.full(len(total), np.nan)
+        enough = scored >= self.fewest_repeats
+        if self.pass_metric is None:
+            np.divide(total, scored, out=values, where=enough)
+        else:
+            chance = pass_at_k if "@" in self.pass_metric else pass_hat_k
+            values[enough] = chance(np.rint(total[enough]).astype(np.int64), scored[enough], self.fewest_repeats)
+        return values
+
+
+def scoring_of(results: Results, plan: Plan, runs: tuple[Executions, Executions]) -> Scoring:
+    classifier = Classifier(plan, runs, results.case_ids) if plan.truth else None
+    if classifier:
+        scoring = Scoring(classifier.scale, classifier.case_scale, classifier.scores, classifier=classifier)
+    else:
+        for run in runs:
+            _check_range(results, plan, run)
+        scores = runs[0].score, runs[1].score
+        names = dict.fromkeys(run.mapping.get("score", "score") for run in (results.baseline, results.candidate))
+        scale = scale_of(" / ".join(names), scores, plan.range, unbounded=results.score_is_resource)
+        scale = replace(scale, lower_is_better=plan.lower_is_better or results.score_is_resource)
+        scoring = Scoring(scale, scale, scores)
+    if isinstance(plan.metric, str) and plan.metric.startswith("pass"):
+        scale = scoring.case_scale
+        if not (scale.binary and scale.is_share) or scale.lower_is_better:
+            raise PairsightError(f"{plan.metric} needs scores that are pass or fail, and {scale.name} is not.")
+        scoring = replace(scoring, scale=replace(scale, name=plan.metric), pass_metric=plan.metric)
+    _check_margins(plan, scoring.scale)
+    return scoring
+
+
+def scale_of(
+    name: str, scores: Sequence[Floats], bounds: tuple[float, float] | None, *, unbounded: bool = False
+) -> Scale:
+    low = min(float(np.fmin.reduce(run, initial=np.inf)) for run in scores)
+    high = max(float(np.fmax.reduce(run, initial=-np.inf)) for run in scores)
+    if bounds is None and not unbounded and low >= 0 and high <= 1:
+        bounds = (0.0, 1.0)
+    binary = bounds is not None and not any(((run > bounds[0]) & (run < bounds[1])).any() for run in scores)
+    return Scale(name, bounds, binary=binary, spread=max(high - low, 0.0))
+
+
+def _check_range(results: Results, plan: Plan, run: Executions) -> None:
+    if plan.range is None:
+        return
+    low, high = plan.range
+    outside = np.flatnonzero((run.score < low) | (run.score > high))
+    if len(outside):
+        first = outside[0]
+        detail = results.store.details([int(run.row[first])])[0]
+        raise PairsightError(
+            f"case {results.case_ids[run.case[first]]} scores {run.score[first]:g}, outside the range {low:g}:{high:g}.",
+            file=detail.file,
+            record=detail.position,
+            hint="Widen --range. If the value stands for a failed grading, leave it empty and record the error.",
+        )
+
+
+def _check_margins(plan: Plan, scale: Scale) -> None:
+    for option, size in (("--margin", plan.margin), ("--min-gain", plan.min_gain)):
+        if size and scale.width is not None and size >= scale.width:
+            raise PairsightError(
+                f"{option} {size:g} is as wide as the score's whole range, {scale.width:g}.",
+                hint="It is in score units: 0.02 is two points.",
+            )

@@ -1,0 +1,91 @@
+"""One run's scores summed by case, with what is missing from each."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pairsight.core.analysis.selection import COUNTED, EXCLUDED, Selection
+from pairsight.core.results import OK, Floats, Ints, Mask
+
+
+class Tally:
+    """`failure` is what an error with no score is worth. Where there is no such value, it is a missing outcome."""
+
+    def __init__(
+        self, selection: Selection, scores: Floats, *, cases: int, budget: int, failure: float | None, drop_errors: bool
+    ) -> None:
+        self.selection, self.executions = selection, selection.executions
+        self.cases, self.budget = cases, budget
+
+        self.kept: Mask = selection.state == COUNTED
+        self.errored: Mask = self.kept & (self.executions.status != OK)
+        self.dropped: Mask = self.errored & drop_errors
+        self.score = scores
+        if failure is not None:
+            self.score = np.where((self.executions.status != OK) & np.isnan(scores), failure, scores)
+        counted = self.kept & ~self.dropped
+        self.valid: Mask = counted & ~np.isnan(self.score)
+
+        self.scored = self.count(self.valid)
+        self.total = self.sum(self.score, self.valid)
+        self.set_aside = self.count(selection.state == EXCLUDED)
+        self.present = self.scored + self.count(counted & ~self.valid)
+        self.slots: Ints = np.maximum(budget - self.set_aside - self.count(self.dropped), self.present)
+        self.missing: Ints = self.slots - self.scored
+
+    def count(self, executions: Mask) -> Ints:
+        return np.bincount(self.executions.case[executions], minlength=self.cases)
+
+    def sum(self, values: NDArray[Any], executions: Mask) -> Floats:
+        sums = np.bincount(self.executions.case, np.where(executions, values, 0), self.cases)
+        return sums.astype(np.float64, copy=False)
+
+    def mean_of(self, values: Floats, executions: Mask) -> Floats:
+        """Each case's mean over those of these executions that have a value."""
+        known = executions & ~np.isnan(values)
+        return quotient(self.sum(values, known), self.count(known))
+
+    def extremes(self, values: NDArray[Any], executions: Mask) -> tuple[Mask, NDArray[Any], NDArray[Any]]:
+        """Whether each case has any of these executions, and their smallest and largest value."""
+        case, values = self.executions.case[executions], values[executions]
+        starts = np.flatnonzero(np.diff(case, prepend=-1))
+        known = np.zeros(self.cases, dtype=bool)
+        low, high = np.zeros((2, self.cases), dtype=values.dtype)
+        if len(starts):
+            known[case[starts]] = True
+            low[known], high[known] = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+        return known, low, high
+
+    def within(self, cases: Mask) -> Mask:
+        """The executions of these cases."""
+        return cases[self.executions.case]
+
+    def filled_total(self, value: float) -> Floats:
+        return self.total + self.missing * value
+
+    @cached_property
+    def mean(self) -> Floats:
+        return quotient(self.total, self.scored)
+
+    @cached_property
+    def errors(self) -> Ints:
+        return self.count(self.errored)
+
+    @cached_property
+    def variance(self) -> Floats:
+        """Each case's sample variance over its repeats; NaN under two."""
+        squares = self.sum((self.score - self.mean[self.executions.case]) ** 2, self.valid)
+        return quotient(squares, self.scored - 1)
+
+    @cached_property
+    def flaky(self) -> Mask:
+        # The mean of equal scores can be off in its last digit.
+        return self.variance > 1e-24 * self.mean**2
+
+
+def quotient(numerator: NDArray[Any], denominator: NDArray[Any]) -> Floats:
+    result = np.full(len(numerator), np.nan)
+    np.divide(numerator, denominator, out=result, where=denominator > 0)
+    return result

@@ -1,0 +1,56 @@
+"""Counts, lists and quantities in words."""
+
+import math
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+LONGEST_NAME = 60
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def shorten(text: str, width: int = LONGEST_NAME) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def listing(names: Sequence[str], most: int = 3) -> str:
+    shown = ", ".join(map(shorten, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def percent(share: float) -> str:
+    """A share with no needless decimals: 95%, 97.5%, 0.04%."""
+    if not 0.1 <= share <= 0.9:
+        nearest_end = min(abs(share), abs(1 - share))
+        decimals = max(1, -2 - math.floor(math.log10(nearest_end))) if nearest_end > 1e-9 else 0
+        return f"{round(share * 100, decimals):g}%"
+    return f"{share * 100:.0f}%"
+
+
+def quantity(value: float, sign: str = "") -> str:
+    """Three significant digits, without an exponent."""
+    if math.isnan(value):
+        return "-"
+    if math.isinf(value) or not value:
+        return f"{value:{sign if value else ''}g}"
+    return f"{value:{sign},.{min(9, max(0, 2 - math.floor(math.log10(abs(value)))))}f}"
+
+
+def duration(seconds: float, sign: str = "") -> str:
+    if not math.isfinite(seconds):
+        return quantity(seconds, sign)
+    return f"{seconds * 1000:{sign}.0f} ms" if 0.001 <= abs(seconds) < 1 else f"{quantity(seconds, sign)} s"
+
+
+def moment(unix_seconds: float) -> str:
+    try:
+        return datetime.fromtimestamp(unix_seconds, UTC).strftime("%Y-%m-%d %H:%M UTC")
+    except (OverflowError, ValueError, OSError):
+        return quantity(unix_seconds)
+
+
+def p_value(p: float | None) -> str:
+    return "-" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"

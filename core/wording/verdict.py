@@ -1,0 +1,210 @@
+"""The verdict in words: what was observed, what follows from it, and what to do next."""
+
+import math
+
+from pairsight.core.analysis.comparison import Comparison, Outcome
+from pairsight.core.analysis.scale import Scale
+from pairsight.core.analysis.verdict import FEWEST_UNITS, Verdict, oriented
+from pairsight.core.stats import Interval, PowerAdvice
+from pairsight.core.wording.numbers import count, p_value, percent, shorten
+
+METHOD_NAMES = {
+    "guarded": "Guarded t interval",
+    "t": "Paired t interval (CR2)",
+    "tango": "Tango's score interval",
+    "bootstrap": "Percentile bootstrap",
+}
+
+
+def ends(scale: Scale, low: float, high: float) -> str:
+    return f"{scale.change(low)} to {scale.change(high)}" if math.isfinite(low) or math.isfinite(high) else "unbounded"
+
+
+def change(scale: Scale, interval: Interval, confidence: float) -> str:
+    """+1.8 points (95%: -0.6 to +4.2)"""
+    span = ends(scale, interval.low, interval.high)
+    return f"{scale.change(interval.estimate)}{scale.unit} ({confidence_level(confidence)}: {span})"
+
+
+def confidence_level(confidence: float) -> str:
+    return f"{round(confidence * 100, max(2, 1 - math.floor(math.log10(100 - confidence * 100)))):g}%"
+
+
+def headline(comparison: Comparison) -> str:
+    return change(comparison.scale, comparison.difference, comparison.confidence)
+
+
+def outcome(comparison: Comparison, other: Outcome) -> str:
+    gate_words = {None: "", True: "; gate passed", False: "; gate not passed"}[other.gate_passed]
+    return f"{other.verdict}, {change(comparison.scale, other.difference, comparison.confidence)}{gate_words}"
+
+
+def sentence(comparison: Comparison) -> str:
+    claim = _claim(comparison, comparison.paired_verdict)
+    if comparison.verdict != "incomplete":
+        return claim
+    missing = count(comparison.counts.missing_outcomes, "missing outcome")
+    return (
+        f"The paired cases say {comparison.paired_verdict}, but {missing} could overturn that. "
+        "Rerun, exclude with a reason, or declare --incomplete drop."
+    )
+
+
+def _claim(comparison: Comparison, verdict: Verdict) -> str:
+    scale, margin = comparison.scale, comparison.scale.size(comparison.plan.margin or 0)
+    low, high = oriented(comparison.difference, scale)
+    if comparison.counts.units < FEWEST_UNITS:
+        return f"There is no telling from {count(comparison.counts.units, 'independent unit')}."
+    if not math.isfinite(high - low) and verdict == "inconclusive":
+        return "The data puts no bounds on the difference."
+    between = " to ".join(scale.size(end).removesuffix(scale.unit) for end in sorted((abs(low), abs(high))))
+    return {
+        "better": f"The candidate is better, by {between}{scale.unit}.",
+        "worse": f"The candidate is worse, by {between}{scale.unit}.",
+        "equivalent": f"The runs differ by less than the margin of {margin}, either way.",
+        "non-inferior": f"The candidate is not worse by the margin of {margin}; a gain is not shown.",
+        "inconclusive": f"The candidate could be {scale.size(low)} worse or {scale.size(high)} better.",
+    }[verdict]
+
+
+def counts(comparison: Comparison) -> str:
+    """Everything that the interval rests on, which always stands above it."""
+    tally, plan = comparison.counts, comparison.plan
+    grouped = comparison.cases.results.groups is not None
+    units = f" in {count(tally.units, 'group')} (the independent units)" if grouped else ", each an independent unit"
+    repeats = sorted({comparison.baseline.repeats, comparison.candidate.repeats})
+    parts = [
+        count(tally.cases, "case") + units,
+        f"{' and '.join(map(str, repeats))} repeats" if repeats != [1] else "",
+        count(tally.executions, "execution"),
+        count(tally.errors, "error") + (" (dropped)" if tally.errors and plan.errors == "drop" else ""),
+        count(tally.missing_outcomes, "missing outcome")
+        + (" (dropped)" if tally.missing_outcomes and plan.incomplete == "drop" else ""),
+        exclusions(comparison),
+        "groups count equally"
+        if grouped and plan.weighting == "groups"
+        else f"cases weighted by {plan.weight}"
+        if plan.weight
+        else "cases count equally",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def exclusions(comparison: Comparison) -> str:
+    tally = comparison.counts
+    sizes = ((tally.excluded, "case"), (tally.excluded_executions, "execution"))
+    excluded = " and ".join(count(size, noun) for size, noun in sizes if size)
+    parts = [f"{excluded} excluded"] * bool(excluded)
+    parts += [f"{count(tally.replaced_executions, 'execution')} replaced"] * bool(tally.replaced_executions)
+    return ", ".join(parts)
+
+
+def observed(comparison: Comparison) -> str:
+    moves, table = comparison.moves, comparison.table
+    if table:
+        return (
+            f"Only the candidate passes {count(table.candidate_only, 'case')}, only the baseline "
+            f"{table.baseline_only:,}; both pass {table.both:,} and both fail {table.neither:,}."
+        )
+    return f"The candidate does better on {count(moves.better, 'case')}, worse on {moves.worse:,}, and ties {moves.tied:,}."
+
+
+def inferred(comparison: Comparison) -> str:
+    """The verdict, and whom it is about."""
+    plan = comparison.plan
+    like = "groups" if comparison.cases.results.groups else "cases"
+    if plan.sample == "challenge":
+        about = f"These cases were picked to be hard, so this is about {like} like them, not {plan.population or 'real use'}."
+    elif plan.population:
+        about = f"This is about {plan.population}" + ("." if plan.sample else ", if the cases represent that.")
+    else:
+        about = f"This is about more {like} like these."
+    bias = " The candidate was developed on them, so expect less on new ones." if plan.data == "development" else ""
+    return f"{sentence(comparison)} {about}{bias}"
+
+
+def method(comparison: Comparison) -> str:
+    difference, plan = comparison.difference, comparison.plan
+    name = METHOD_NAMES.get(difference.method, "Paired bootstrap")
+    resampled = "bootstrap" in name
+    parts = [f"{name}{', strict' * plan.strict}"]
+    if resampled:
+        parts.append(f"{plan.resamples:,} resamples of whole units, seed {plan.seed}")
+    if difference.df is not None and not resampled:
+        parts.append(f"{round(difference.df, 1):,g} degrees of freedom")
+    if (share := comparison.fragility.largest_group_share) is not None:
+        parts.append(f"the largest unit weighs {percent(share)}")
+    if difference.p is not None:
+        parts.append(
+            "p " + p_value(difference.p).replace("<", "< ") if difference.p < 0.001 else f"p = {p_value(difference.p)}"
+        )
+    widened = [f"{plan.candidates_tried} candidates"] * (plan.candidates_tried > 1)
+    widened += [f"look {plan.look} of {plan.looks}"] * (plan.looks > 1)
+    if widened:
+        parts.append(f"widened from {confidence_level(plan.confidence)} for {' and '.join(widened)}")
+    return "; ".join(parts) + "."
+
+
+def gate(comparison: Comparison) -> str:
+    plan, scale = comparison.plan, comparison.scale
+    if plan.goal == "hold":
+        goal = f"lose less than {scale.size(plan.margin or 0)}"
+    else:
+        goal = f"gain more than {scale.size(plan.min_gain)}" if plan.min_gain else "show a gain"
+    return f"{'Passed' if comparison.gate.passed else 'Not passed'} (goal: {goal})."
+
+
+def alternatives(comparison: Comparison) -> list[str]:
+    """The same data, read in the other defensible ways."""
+    other = "Groups" if comparison.plan.weighting == "cases" else "Cases"
+    readings = (
+        ("Without any exclusion or replacement", comparison.without_exclusions),
+        ("Missing outcomes filled in against it", comparison.filled),
+        ("Without errors and timeouts", comparison.without_errors),
+        ("With errors as failures", comparison.with_errors),
+        (f"{other} counted equally", comparison.other_weighting),
+        ("As a claim about new tasks", comparison.new_tasks),
+    )
+    return [f"{name}: {outcome(comparison, reading)}" for name, reading in readings if reading]
+
+
+def mapping(comparison: Comparison) -> str:
+    """Which field was read as what."""
+    first, second = comparison.baseline, comparison.candidate
+    used = []
+    for role in dict.fromkeys([*first.mapping, *second.mapping]):
+        fields = " / ".join(dict.fromkeys(run.mapping.get(role, "-") for run in (first, second)))
+        used.append(role if fields == role else f"{role}={shorten(fields)}")
+    return f"{' and '.join(dict.fromkeys([first.format, second.format]))}: {', '.join(used)}"
+
+
+def score_title(scale: Scale) -> str:
+    bounds = "" if scale.is_share else f"{scale.bounds[0]:g} to {scale.bounds[1]:g}" if scale.bounds else "unbounded"
+    notes = ", ".join(filter(None, [bounds, "lower is better" * scale.lower_is_better]))
+    return shorten(scale.name) + (f" ({notes})" if notes else "")
+
+
+def advice(comparison: Comparison) -> str:
+    """What it would take to settle it."""
+    if comparison.power is None:
+        return "More independent cases would narrow the interval: four times as many would about halve it."
+    return " ".join(power_advice(comparison.power, comparison.scale))
+
+
+def power_advice(power: PowerAdvice, scale: Scale, chance: float = 0.8) -> list[str]:
+    lines = []
+    if math.isfinite(power.detectable):
+        lines.append(f"This much data shows a change of {scale.size(power.detectable)}, {percent(chance)} of the time.")
+    else:
+        lines.append("This much data cannot reliably show any change.")
+    if power.change is not None and power.cases_needed is not None:
+        groups = f" in {count(power.groups_needed, 'group')}" if power.groups_needed else ""
+        repeats = {
+            None: "; one repeat cannot tell whether more repeats would help",
+            False: "; more repeats alone cannot do it",
+            True: f", or {count(power.repeats_needed or 0, 'repeat')} of the present cases",
+        }[power.repeats_can_help]
+        lines.append(
+            f"Resolving {scale.size(power.change)} takes about {count(power.cases_needed, 'case')}{groups}{repeats}."
+        )
+    return lines

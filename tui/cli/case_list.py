@@ -1,0 +1,88 @@
+"""A list of cases as a table, JSON or CSV."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pairsight.core.analysis.cases import CaseTable
+from pairsight.core.analysis.export import SCHEMA, as_plain
+from pairsight.core.results import BOTH, Ints
+from pairsight.core.review import Review
+from pairsight.core.wording.glyphs import LEGEND, glyphs
+from pairsight.core.wording.numbers import count, shorten
+from pairsight.tui.cli.printing import print_csv, print_json, print_table, say
+from pairsight.tui.text import one_line
+
+Row = dict[str, Any]
+COLUMNS = (
+    *("case", "group", "baseline", "candidate", "difference", "baseline_repeats", "candidate_repeats"),
+    *("evidence", "critical", "excluded", "seen", "label"),
+)
+TEXTS = ("input", "expected", "baseline_output", "candidate_output")
+LONGEST_HISTORY = 20
+
+
+def rows(review: Review, cases: Ints, labels: Mapping[str, str], *, with_text: bool) -> list[Row]:
+    table = review.comparison.cases
+    figures = (as_plain(column[cases].tolist()) for column in (table.baseline, table.candidate, table.difference))
+    listed: list[Row] = []
+    for case, *scores in zip(cases.tolist(), *figures, strict=True):
+        name, histories = table.ids[case], (glyphs(table, case, role) for role in BOTH)
+        marks = bool(table.critical[case]), bool(table.excluded[case]), name in review.state.seen, labels.get(name)
+        values = (name, table.group(case), *scores, *histories, table.evidence(case), *marks)
+        listed.append(dict(zip(COLUMNS, values, strict=True), slices=table.fields(case)))
+    if with_text:
+        _add_text(table, cases.tolist(), listed)
+    return listed
+
+
+def _add_text(table: CaseTable, cases: Sequence[int], listed: list[Row]) -> None:
+    wanted = [
+        (row, role, history[position].row)
+        for case, row in zip(cases, listed, strict=True)
+        for role, position in zip(BOTH, table.telling_pair(case), strict=True)
+        if (history := table.history(case, role))
+    ]
+    for row in listed:
+        row |= dict.fromkeys(TEXTS, "")
+    details = table.results.store.details([handle for _, _, handle in wanted])
+    for (row, role, _), detail in zip(wanted, details, strict=True):
+        row |= {"input": row["input"] or detail.input, "expected": row["expected"] or detail.expected}
+        row[f"{role}_output"] = detail.output or detail.error
+
+
+def as_json(listed: list[Row], subset: str, total: int) -> None:
+    print_json({"schema": SCHEMA, "subset": subset, "total": total, "cases": listed})
+
+
+def as_csv(listed: list[Row], *, with_text: bool) -> None:
+    columns, fields = COLUMNS + TEXTS * with_text, sorted({name for row in listed for name in row["slices"]})
+    header = [*columns, *(f"slice.{name}" if name in columns else name for name in fields)]
+    print_csv(header, ([*(row[name] for name in columns), *map(row["slices"].get, fields)] for row in listed))
+
+
+def as_table(listed: list[Row], table: CaseTable, subset: str, total: int) -> None:
+    scale, repeated = table.scale, any(tally.budget > 1 for tally in table.tallies)
+
+    def number(value: float | None) -> float:
+        return float("nan") if value is None else value
+
+    def run(row: Row, role: str) -> str:
+        history, score = shorten(row[f"{role}_repeats"], LONGEST_HISTORY), scale.score(number(row[role]))
+        return f"{score:>6} {history}" if repeated or history in "!?x" else score
+
+    def cells(row: Row) -> tuple[str, ...]:
+        notes = ", ".join(filter(None, ["critical" * row["critical"], row["label"] or "seen" * row["seen"]]))
+        change = scale.change(number(row["difference"]))
+        return shorten(row["case"]), *(run(row, role) for role in BOTH), change, row["evidence"], notes
+
+    header = ("case", *BOTH, "change", "evidence", "review")
+    if listed and "input" in listed[0]:
+        for row in listed:
+            say(one_line("  ".join(cells(row)).rstrip()), "bold")
+            for name in filter(row.get, TEXTS):
+                say(f"  {name.removesuffix('_output'):<10} " + row[name].replace("\n", "\n" + " " * 13))
+            say()
+    elif listed:
+        print_table(header, map(cells, listed))
+    shown = f"{len(listed):,} of " if len(listed) < total else ""
+    say(f"{shown}{count(total, 'case')} ({subset})" + (f"   {LEGEND}" if repeated and listed else ""), "dim")

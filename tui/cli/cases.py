@@ -1,0 +1,56 @@
+"""pairsight cases"""
+
+from collections.abc import Mapping, Sequence
+
+import click
+
+from pairsight.core.listing import SORTS, SUBSETS
+from pairsight.tui.cli.options import command, json_option, plan_options, source_argument
+from pairsight.tui.cli.printing import working
+
+
+@command(example="pairsight cases reviews/prompt-v2 --subset regressions --where topic=safety --text")
+@source_argument
+@click.option("--subset", type=click.Choice(list(SUBSETS)), metavar="NAME",
+              help=f"One of {', '.join(SUBSETS)}. Default: disagreements, or all with --where.")  # fmt: skip
+@click.option(
+    "--where", default="", metavar="FILTER", help="Words to find in ids, inputs and outputs, and FIELD=VALUE."
+)
+@click.option("--sort", type=click.Choice(list(SORTS)), default="worst", metavar="ORDER",
+              help=f"One of {', '.join(SORTS)}. Default: worst.")  # fmt: skip
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="List only the first N.")
+@click.option("--text", is_flag=True, help="Add each case's input, expected answer and a telling pair of outputs.")
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@plan_options
+def cases(
+    sources: Sequence[str],
+    subset: str | None,
+    where: str,
+    sort: str,
+    limit: int | None,
+    text: bool,
+    as_json: bool,
+    as_csv: bool,
+    options: Mapping[str, object],
+) -> None:
+    """List cases, worst first."""
+    if as_json and as_csv:
+        raise click.UsageError("Choose --json or --csv.")
+    subset = subset or ("all" if where else "disagreements")
+    with working("Reading") as engine:
+        from pairsight.core.analysis.query import select
+        from pairsight.core.review import Review
+        from pairsight.tui.cli import case_list
+
+        review = Review.open(sources, options, engine=engine)
+        labels = {case: each.label for case, each in review.state.labels.items() if not each.lapsed}
+        table = review.comparison.cases
+        found = select(table, subset=subset, where=where, sort=sort, seen=review.state.seen, labels=labels)
+        rows = case_list.rows(review, found[:limit], labels, with_text=text)
+    if as_json:
+        case_list.as_json(rows, subset, len(found))
+    elif as_csv:
+        case_list.as_csv(rows, with_text=text)
+    else:
+        case_list.as_table(rows, table, subset, len(found))

@@ -1,0 +1,71 @@
+"""pairsight compare"""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from pairsight.core.listing import DETAILS
+from pairsight.core.plan import Plan
+from pairsight.tui.cli.options import command, json_option, plan_options, source_argument
+from pairsight.tui.cli.printing import paragraph, print_json, print_section, working
+
+if TYPE_CHECKING:
+    from pairsight.core.review import Review
+
+
+@command(example="pairsight compare baseline.jsonl candidate.jsonl --margin 0.02 --show slices")
+@source_argument
+@json_option
+@click.option("--show", multiple=True, type=click.Choice([*DETAILS, "all"]), metavar="SECTION",
+              help=f"Add a section: {', '.join(DETAILS)}, or all.")  # fmt: skip
+@plan_options
+def compare(sources: Sequence[str], as_json: bool, show: Sequence[str], options: Mapping[str, object]) -> None:
+    """Print the report. Exit 0 whatever the verdict."""
+    print_comparison(sources, options, as_json=as_json, details=DETAILS if "all" in show else show)
+
+
+def print_comparison(
+    sources: Sequence[str], options: Mapping[str, object], *, as_json: bool = False, details: Sequence[str] = ()
+) -> None:
+    candidates = options.get("candidate")
+    if len(sources) > 2 or (isinstance(candidates, tuple) and len(set(candidates)) > 1):
+        _print_ranking(sources, Plan.of(**options), as_json)
+        return
+    review = opened(sources, options)
+    if as_json:
+        print_review_json(review)
+    else:
+        from pairsight.tui.cli.report import print_report
+
+        print_report(review.comparison, review.notices, details)
+
+
+def opened(sources: Sequence[str], options: Mapping[str, object]) -> "Review":
+    """A review whose files are closed again, for commands that need only its figures."""
+    with working("Reading") as engine:
+        from pairsight.core.review import Review
+
+        return Review.open(sources, options, engine=engine)
+
+
+def print_review_json(review: "Review") -> None:
+    from pairsight.core.analysis.export import as_plain
+
+    report = review.comparison.to_dict()
+    print_json(report | {"findings": report["findings"] + as_plain(review.notices)})
+
+
+def _print_ranking(sources: Sequence[str], plan: Plan, as_json: bool) -> None:
+    with working("Reading") as engine:
+        from pairsight.core.analysis.ranking import rank
+        from pairsight.core.wording.ranking import ranking
+
+        found = rank(sources, plan, engine)
+    if as_json:
+        print_json(found.to_dict())
+        return
+    print_section(ranking(found))
+    best = found.rows[0]
+    paragraph(f"To review a row: {shlex.join(['pairsight', *best.sources, *best.plan.arguments()])}", indent=2)

@@ -1,0 +1,128 @@
+"""Text, tables, JSON and CSV on stdout, and progress on stderr."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import sys
+import textwrap
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pairsight.core.wording.section import Section
+from pairsight.tui.text import one_line, visible
+
+if TYPE_CHECKING:
+    from pairsight.core.readers.engine import Engine
+
+WIDEST = 110
+PATIENCE = 0.7  # seconds before progress appears
+NUMERIC = re.compile(r"[-+<]?[\d.,]*\d(%| ms| s| points| of [\d,]+)?|-?")
+PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+
+
+def styled(text: str, style: str) -> str:
+    """`style` is words such as "bold red" or "dim". Click drops it when the output is not a terminal."""
+    words = set(style.split())
+    colour = next(iter(words - {"bold", "dim"}), None)
+    return click.style(text, fg=colour, bold="bold" in words or None, dim="dim" in words or None) if words else text
+
+
+def echo(line: str) -> None:
+    click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def say(text: str = "", style: str = "") -> None:
+    echo(styled(visible(text), style))
+
+
+def paragraph(text: str, label: str = "", style: str = "", indent: int = 0) -> None:
+    """Wrapped on a terminal, hanging from its label. In a pipe a sentence stays on one line, for grep."""
+    width = min(shutil.get_terminal_size().columns, WIDEST) if sys.stdout.isatty() else sys.maxsize
+    lines = textwrap.wrap(one_line(text), max(20, width - indent), break_on_hyphens=False) or [""]
+    for number, line in enumerate(lines):
+        echo(styled(("" if number else label).ljust(indent), "bold" * bool(label)) + styled(line, style))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], indent: int = 0) -> None:
+    table = [[one_line(cell) for cell in row] for row in (header, *rows)]
+    sizes = [[_cells(cell) for cell in row] for row in table]
+    widths = [max(column) for column in zip(*sizes, strict=True)]
+    numeric = [all(map(NUMERIC.fullmatch, column[1:])) for column in zip(*table, strict=True)]
+    lines = []
+    for row, own in zip(table, sizes, strict=True):
+        cells = (
+            " " * (width - size) + cell if right else cell + " " * (width - size)
+            for cell, size, width, right in zip(row, own, widths, numeric, strict=True)
+        )
+        lines.append((" " * indent + "  ".join(cells)).rstrip())
+    echo("\n".join([styled(lines[0], "dim"), *lines[1:]]))
+
+
+def _cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def print_section(section: Section) -> None:
+    say(one_line(section.title), "bold")
+    if section.rows:
+        print_table(section.header or [""] * len(section.rows[0]), section.rows, indent=2)
+    for line in section.lines:
+        paragraph(line, indent=2)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerows(map(_for_spreadsheet, row) for row in (header, *rows))
+
+
+def _for_spreadsheet(value: object) -> object:
+    """A leading quote keeps a spreadsheet from running text as a formula."""
+    if not isinstance(value, str):
+        return value
+    formula = value.lstrip().startswith(("=", "+", "-", "@")) and not PLAIN_NUMBER.fullmatch(value)
+    return "'" * formula + visible(value, keep_tabs=True)
+
+
+@contextmanager
+def working(activity: str) -> Iterator["Engine"]:
+    """An engine for one command. If the work is slow and someone is watching, stderr says how far it is."""
+    from pairsight.core.readers.engine import Engine
+
+    with Engine() as engine:
+        done = threading.Event()
+        reporter = threading.Thread(target=_report, args=(activity, engine, done), daemon=True)
+        if sys.stderr.isatty():
+            reporter.start()
+        try:
+            yield engine
+        finally:
+            done.set()
+            if reporter.is_alive():
+                reporter.join()
+
+
+def _report(activity: str, engine: "Engine", done: threading.Event) -> None:
+    started = time.monotonic()
+    if done.wait(PATIENCE):
+        return
+    while not done.is_set():
+        share = engine.progress()
+        extent = f"{share:.0%}" if share and share < 1 else f"{time.monotonic() - started:.0f} s"
+        click.echo(f"\r\x1b[K{activity}… {extent}", nl=False, err=True)
+        done.wait(0.2)
+    click.echo("\r\x1b[K", nl=False, err=True)
