@@ -1,0 +1,48 @@
+"""Time one call of a Python function, after imports: `python -m tests.bench.speed.calls NAME BASELINE CANDIDATE`."""
+
+import json
+import sys
+import time
+
+
+def on_paths(paths):
+    from pairsight.core import compare
+
+    return lambda: compare(*paths).to_dict()["difference"]["estimate"]
+
+
+def on_data_frames(paths):
+    import pandas as pd
+
+    return on_paths([pd.read_parquet(path) for path in paths])
+
+
+def on_arrow_tables(paths):
+    from pyarrow import parquet
+
+    return on_paths([parquet.read_table(path) for path in paths])
+
+
+def interval(paths, method="guarded"):
+    import pandas as pd
+
+    from pairsight.core.stats import paired_interval
+
+    baseline, candidate = (pd.read_parquet(path).groupby(["document_id", "case_id"])["score"].mean() for path in paths)
+    differences, groups = (candidate - baseline).to_numpy(), baseline.index.codes[0]
+    return lambda: paired_interval(differences, groups, method=method).estimate
+
+
+CALLS = {
+    "`compare()` on Parquet paths": on_paths,
+    "`compare()` on DataFrames": on_data_frames,
+    "`compare()` on Arrow tables": on_arrow_tables,
+    "`paired_interval()`": interval,
+    "`paired_interval()`, bootstrap": lambda paths: interval(paths, "bootstrap"),
+}
+
+if __name__ == "__main__":
+    call = CALLS[sys.argv[1]](sys.argv[2:])
+    start = time.perf_counter()
+    difference = call()
+    print(json.dumps({"call": time.perf_counter() - start, "difference": difference}))

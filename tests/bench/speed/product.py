@@ -1,0 +1,44 @@
+"""The jobs that run pairsight."""
+
+import json
+import sys
+from pathlib import Path
+
+from tests.bench.speed.inputs import Input
+from tests.bench.speed.timing import Job
+
+PAIRSIGHT = str(Path(sys.executable).with_name("pairsight"))
+HEAVY = {"duckdb", "numpy", "scipy", "textual", "pandas", "pyarrow"}
+# Runs the installed command, and on its way out lists what it imported.
+LIST_IMPORTS = """
+import atexit, runpy, sys
+atexit.register(lambda: print("\\n", *sys.modules))
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
+
+def compare(source: Input, *options: str, cap_bytes: int = 0) -> Job:
+    command = (PAIRSIGHT, "compare", *source.arguments, "--json", *options)
+    return Job(" ".join(["compare", source.name, *options]), command, source, read_report, cap_bytes=cap_bytes)
+
+
+def read_report(output: str) -> dict[str, float]:
+    return {"difference": json.loads(output)["difference"]["estimate"]}
+
+
+def heavy_imports(option: str) -> Job:
+    def read(output):
+        return {"heavy": len(HEAVY.intersection(output.splitlines()[-1].split()))}
+
+    return Job(option, (sys.executable, "-c", LIST_IMPORTS, PAIRSIGHT, option), read=read)
+
+
+def call(name: str, source: Input) -> Job:
+    command = (sys.executable, "-m", "tests.bench.speed.calls", name, *source.arguments)
+    return Job(f"{name} on {source.name}", command, source, json.loads)
+
+
+def app(source: Input) -> Job:
+    command = (sys.executable, "-m", "tests.bench.speed.app", *source.arguments)
+    return Job(f"app on {source.name}", command, source, json.loads)

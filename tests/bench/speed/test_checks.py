@@ -1,0 +1,48 @@
+"""The benchmark must not report a time for work that was not done."""
+
+import json
+import sys
+
+import pytest
+
+from tests.bench.speed import inputs, peers, tables
+from tests.bench.speed.executions import Shape
+from tests.bench.speed.rows import Against
+from tests.bench.speed.timing import Job, Timing, measure
+
+
+@pytest.fixture
+def source(tmp_path, monkeypatch):
+    monkeypatch.setattr(inputs, "KEPT", tmp_path)
+    return inputs.Input("tiny", Shape(20), tables.jsonl, ".jsonl")
+
+
+def failure(job):
+    return measure([job], rounds=1, seconds_each=1)[job].failure
+
+
+def test_a_scan_of_the_files_agrees_with_the_generator(source):
+    assert failure(peers.bare_scan(source)) is None
+
+
+@pytest.mark.parametrize(
+    ("script", "complaint"),
+    [
+        ("raise SystemExit(2)", "exit 2"),
+        ("1 / 0", "ZeroDivisionError"),
+        ("print('done')", "unexpected output"),
+        ("print('{\"difference\": 7}')", "the difference is 7"),
+    ],
+)
+def test_a_command_that_goes_wrong_is_a_failure(source, script, complaint):
+    assert complaint in failure(Job("wrong", (sys.executable, "-c", script), source, json.loads, exit_codes=(0, 1)))
+
+
+@pytest.mark.parametrize(
+    ("kind", "limit", "result"),
+    [("faster", 3, "met"), ("faster", 5, "**missed**"), ("within", 0.5, "met"), ("within", 0.2, "**missed**")],
+)
+def test_a_target_is_judged_in_its_own_direction(kind, limit, result):
+    ours, peer = Job("ours", ()), Job("peer", ())
+    timings = {job: Timing([{"seconds": seconds, "megabytes": 1}]) for job, seconds in ((ours, 1), (peer, 4))}
+    assert Against("row", ours, peer, kind, limit).cells(timings)[-1] == result

@@ -1,0 +1,59 @@
+"""Every reader, shape, command, function and app action, each at two sizes."""
+
+from dataclasses import replace
+
+from tests.bench.speed import catalog, product, reviews
+from tests.bench.speed.calls import CALLS
+from tests.bench.speed.product import PAIRSIGHT, compare
+from tests.bench.speed.rows import Growth, Sizes, Table
+from tests.bench.speed.timing import Job
+
+STEP = 4
+GROWTH = ("Full size", "A quarter", "Full", "Input grew", "Time grew", "No faster than the input")
+SIZES = ("1,200 executions", "Large")
+
+
+def tables(sized) -> list[Table]:
+    readers = [_growth(label, sized(source), ("cases",)) for label, source in catalog.READERS.items()]
+    shapes = [_growth(label, sized(source), dimensions) for label, (source, dimensions) in catalog.SHAPES.items()]
+    small, large = _commands(catalog.SMALL), _commands(sized(catalog.LARGE))
+    commands = [Sizes(f"`{name}`", small[name], large[name]) for name in small]
+    parquet = catalog.SMALL_PARQUET, sized(catalog.LARGE_PARQUET)
+    calls = [Sizes(name, *(product.call(name, source) for source in parquet), "call") for name in CALLS]
+    return [
+        Table("Readers", ("Format", *GROWTH), readers),
+        Table("Shapes", ("Shape", *GROWTH), shapes),
+        Table("Commands", ("Command", *SIZES), commands),
+        Table("Python functions", ("Call", *SIZES), calls),
+    ]
+
+
+def _growth(label, source, dimensions) -> Growth:
+    return Growth(label, compare(source.divided(STEP, dimensions)), compare(source))
+
+
+def _commands(source) -> dict[str, Job]:
+    def on_files(name, *options, paths=source.arguments):
+        return Job(f"{name} on {source.name}", (PAIRSIGHT, name, *paths, *options), source)
+
+    def on_review(name, *arguments):
+        return reviews.command(source, name, *arguments)
+
+    return {
+        "compare": on_files("compare"),
+        "compare --json": compare(source),
+        "gate": replace(on_files("gate", "--json"), read=product.read_report, exit_codes=(0, 1)),
+        "cases": on_files("cases"),
+        "cases --json": on_files("cases", "--json"),
+        "cases --csv": on_files("cases", "--csv"),
+        "power": on_files("power"),
+        "describe": on_files("describe", paths=source.arguments[:1]),
+        "init": on_review("init", *source.arguments, "--author", reviews.AUTHOR),
+        "exclude": on_review("exclude", "case-1", *reviews.EXCLUDE),
+        "restore": on_review("restore", "case-0", *reviews.WHY),
+        "statement": on_review("statement"),
+        "statement --html": on_review("statement", "--html"),
+        "approve": on_review("approve", *reviews.APPROVE),
+        "verify": on_review("verify"),
+        "log": on_review("log"),
+    }
