@@ -1,11 +1,97 @@
-"""The logs of evaluation harnesses, recognised by their content."""
+"""The logs of evaluation harnesses, recognised by their content.
+
+A format is a line in HARNESSES and a module with `read(files) -> Log`, which is imported only when a file matches.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
+from pairsight.core.errors import PairsightError
+from pairsight.core.finding import Finding
+from pairsight.core.readers.harnesses.recognition import Harness, is_inspect_archive, is_promptfoo_csv, recognise
 from pairsight.core.readers.log import Log
+
+HARNESSES = (
+    Harness(
+        "harbor", "trial_name n_total_trials", ("task_name trial_name trial_uri", "n_total_trials stats"), tree=True
+    ),
+    Harness(
+        "terminal_bench",
+        "trial_name",
+        ("results[].trial_name results[].failure_mode", "trial_name instruction failure_mode parser_results"),
+        tree=True,
+    ),
+    Harness("helm", "train_trial_index", ("[].instance_id [].stats[].name.name",), tree=True),
+    Harness("inspect_ai", '"eval"', ("eval.task eval.created eval.dataset",), other=is_inspect_archive),
+    Harness("lm_eval", "doc_id resps", ("resps filtered_resps", "[].resps [].filtered_resps")),
+    Harness(
+        "promptfoo",
+        'evalId "prompts" "provider" latencyMs gradingResult',
+        (
+            "results.version results.prompts[].raw",
+            "results.version results.results[].prompt.raw",
+            "version prompts[].raw prompts[].metrics.testPassCount",
+            "version results[].prompt.raw results[].success",
+            "prompt.raw provider success namedScores",
+        ),
+        other=is_promptfoo_csv,
+    ),
+    Harness(
+        "swe_bench",
+        'total_instances _ids" no_generation "generated" "resolved"',
+        (
+            "total_instances resolved_ids[]",
+            "submitted_ids[] resolved_ids[]",
+            "generated[] resolved[]",
+            "no_logs[] resolved[]",
+        ),
+        tree=True,
+    ),
+    Harness("tau2_bench", "num_trials", ("info.num_trials info.user_info info.max_steps",)),
+    Harness("tau_bench", '"reward"', ("[].task_id [].reward [].info [].traj[]",)),
+    Harness("evalplus", '"eval"', ("date hash eval",)),
+    Harness("human_eval", "task_id", ("task_id completion result passed",)),
+)
+RESULT_SUFFIXES = {".json", ".jsonl", ".csv", ".tsv", ".parquet", ".xlsx", ".eval", ".gz"}
 
 
 def read(files: Sequence[Path]) -> Log | None:
     """Everything that these files hold, or None when no harness wrote them."""
-    return None
+    found: dict[Harness, list[Path]] = {}
+    for path in sorted(files):
+        if harness := recognise(path, HARNESSES):
+            found.setdefault(harness, []).append(path)
+    if not found:
+        return None
+    harness = min(found, key=HARNESSES.index)
+    folders = {path.parent for path in found[harness]} if harness.tree else set()
+    for other, paths in found.items():
+        # What an agent left inside a trial's own folder is no second source of results.
+        if other is not harness and (foreign := [path for path in paths if folders.isdisjoint(path.parents[1:])]):
+            raise PairsightError(
+                f"a different harness wrote this file and {found[harness][0]}",
+                file=foreign[0],
+                hint="Name the files of one harness, or a folder or glob that holds only those.",
+            )
+    reader = import_module(f"{__name__}.{harness.module}")
+    log: Log = reader.read(found[harness])
+    if harness.tree:
+        return log
+    known = {*found[harness], *(path for facts in log.runs.values() for path in facts.files)}
+    companions = getattr(reader, "COMPANIONS", ())
+    return _noting_unread(
+        log,
+        [path for path in files if path not in known and not any(path.match(pattern) for pattern in companions)],
+    )
+
+
+def _noting_unread(log: Log, others: Sequence[Path]) -> Log:
+    """A file that is damaged past recognition must not vanish from its run."""
+    names = sorted(path.name for path in others if path.suffix.lower() in RESULT_SUFFIXES)
+    if not names:
+        return log
+    listed = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+    finding = Finding("unread-files", "warning", f"Not read, as {log.format} results were not found in them: {listed}.")
+    return replace(log, runs={name: replace(run, findings=(*run.findings, finding)) for name, run in log.runs.items()})

@@ -1,0 +1,99 @@
+"""Scores, quantities, times and settings from the loosely typed values in a log."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+Score = float | str | None
+SECRET = re.compile(r"(?i)(api.?key|secret|password|authorization|credential|headers|(^|_|auth|access)token$)")
+QUESTION = re.compile(r"(?i)(user_)?(question|query|problem|input|prompt|message|sentence|ctx|goal|text)")
+LONGEST_LABEL = 120
+
+
+def dig(value: Any, *keys: str | int) -> Any:
+    """The value at this path, or None if the path is not there."""
+    for key in keys:
+        try:
+            value = value[key] if isinstance(value, dict | list) else None  # type: ignore[index]
+        except (LookupError, TypeError):
+            return None
+    return value
+
+
+def items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def entries(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def number(value: Any) -> float | None:
+    if isinstance(value, float | int | str):
+        try:
+            return parsed if math.isfinite(parsed := float(value)) else None
+        except (ValueError, OverflowError):
+            pass
+    return None
+
+
+def total(values: Iterable[Any]) -> float | None:
+    known = [parsed for value in values if (parsed := number(value)) is not None]
+    return sum(known) if known else None
+
+
+def score(value: Any) -> Score:
+    """A number, None for no score, or the text of anything else: an unknown value never counts as 0."""
+    if value is None or type(value) is float:
+        return value
+    parsed = number(value)
+    return compact(value)[:LONGEST_LABEL] if parsed is None else parsed
+
+
+def compact(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def unix_time(text: Any) -> float | None:
+    """A time with no zone is taken as UTC, so that every machine reads the same."""
+    if isinstance(text, str):
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(text)
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    return None
+
+
+def duration(start: Any, end: Any) -> float | None:
+    began, ended = unix_time(start), unix_time(end)
+    return None if began is None or ended is None else ended - began
+
+
+def labels(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that could name a slice or a group: not long text, and not structures."""
+    return {
+        name: value
+        for name, value in fields.items()
+        if (len(value) <= LONGEST_LABEL if type(value) is str else type(value) in (int, float, bool))
+    }
+
+
+def settings(*sources: Any) -> dict[str, str]:
+    """A run's configuration as text; later sources win. Credentials are left out, since statements get committed."""
+    return {
+        name: compact(_without_secrets(value))
+        for source in sources
+        for name, value in entries(source).items()
+        if value not in (None, "", [], {}) and not SECRET.search(name)
+    }
+
+
+def _without_secrets(value: Any, depth: int = 8) -> Any:
+    if isinstance(value, dict | list) and not depth:
+        return "..."
+    if isinstance(value, dict):
+        return {name: _without_secrets(inner, depth - 1) for name, inner in value.items() if not SECRET.search(name)}
+    return [_without_secrets(inner, depth - 1) for inner in value] if isinstance(value, list) else value

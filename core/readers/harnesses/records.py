@@ -1,0 +1,74 @@
+"""The records of a JSON Lines file or a JSON list: read once in order, then singly by position."""
+
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from pairsight.core.readers.harnesses.documents import (
+    BOM,
+    GZIP,
+    LARGEST_LINE,
+    Json,
+    Shape,
+    Version,
+    check_size,
+    contents,
+    decode,
+    reading,
+)
+
+
+class Records:
+    """Pass `listed` for a list inside a larger document. Only a plain JSON Lines file is not kept in memory."""
+
+    def __init__(self, path: Path, listed: Sequence[msgspec.Raw] | None = None) -> None:
+        self.path = path
+        self._version = Version(path)
+        self._listed = listed
+        self._unpacked: bytes | None = None
+        self._offsets = [0]
+        if listed is None:
+            with reading(path), path.open("rb") as file:
+                start = file.read(256).removeprefix(BOM).lstrip()
+            if start.startswith((GZIP, b"[")):
+                self._unpacked = contents(path)
+                if self._unpacked[:256].lstrip().startswith(b"["):
+                    self._listed = decode(self._unpacked, list[msgspec.Raw], path)
+
+    @classmethod
+    def whole(cls, path: Path) -> "Records":
+        """A file that is one record."""
+        return cls(path, [msgspec.Raw(contents(path))])
+
+    def each(self, shape: type[Shape]) -> Iterator[tuple[str, Shape]]:
+        if self._listed is not None:
+            for number, raw in enumerate(self._listed, 1):
+                position = f"record {number}"
+                yield position, decode(raw, shape, self.path, position)
+            return
+        offsets = self._offsets = [0]
+        with reading(self.path), self._open() as file:
+            while line := file.readline(LARGEST_LINE + 1):
+                position = f"line {len(offsets)}"
+                offsets.append(offsets[-1] + len(line))
+                check_size(len(line), LARGEST_LINE, self.path, position)
+                if not line.isspace():
+                    yield position, decode(line, shape, self.path, position)
+
+    def at(self, position: str) -> dict[str, Any]:
+        index = int(position.split()[-1]) - 1
+        data: Json
+        if self._listed is not None:
+            data = self._listed[index]
+        else:
+            self._version.check()
+            with reading(self.path, position), self._open() as file:
+                file.seek(self._offsets[index])
+                data = file.readline()
+        return decode(data, dict[str, Any], self.path, position)
+
+    def _open(self) -> BinaryIO:
+        return self.path.open("rb", buffering=1 << 18) if self._unpacked is None else io.BytesIO(self._unpacked)

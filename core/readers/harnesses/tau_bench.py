@@ -1,0 +1,78 @@
+"""tau-bench: a JSON list with one conversation for each task and trial. Only the file's name tells the model."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from pairsight.core.detail import Detail
+from pairsight.core.readers.harnesses.conversation import last_answer, outline, paragraphs, readable, turns
+from pairsight.core.readers.harnesses.documents import stem
+from pairsight.core.readers.harnesses.fields import compact, dig, items, labels, score
+from pairsight.core.readers.harnesses.parts import Part, assemble
+from pairsight.core.readers.harnesses.records import Records
+from pairsight.core.readers.log import Execution, Log
+
+
+class Row(msgspec.Struct):
+    task_id: int | str
+    reward: Any
+    info: Any = None
+    trial: int | None = None
+
+
+def read(files: Sequence[Path]) -> Log:
+    return assemble("tau-bench", [_part(Records(path)) for path in files], default_score="reward")
+
+
+def _part(records: Records) -> Part:
+    file = str(records.path)
+    executions = [
+        Execution(
+            run="",
+            case=str(row.task_id),
+            file=file,
+            position=position,
+            scores={"reward": score(row.reward)},
+            repeat=None if row.trial is None else str(row.trial),
+            status="error" if dig(row.info, "error") else "ok",
+            input=readable(dig(row.info, "task", "instruction")) or None,
+            expected=_expected(dig(row.info, "task")) or None,
+            metadata=labels({"user_cost": dig(row.info, "user_cost")}),  # the simulated user's, not the model's
+        )
+        for position, row in records.each(Row)
+    ]
+    return Part(
+        stem(records.path),
+        (records.path,),
+        executions,
+        {file: partial(_detail, records)},
+        configuration={"harness": "tau-bench"},
+    )
+
+
+def action_line(action: Any) -> str:
+    return f"{dig(action, 'name')} {compact(dig(action, 'kwargs') or dig(action, 'arguments') or {})}"
+
+
+def _expected(task: Any) -> str:
+    said = [f"Say: {output}" for output in items(dig(task, "outputs"))]
+    return "\n".join([*map(action_line, items(dig(task, "actions"))), *said])
+
+
+def _detail(records: Records, position: str) -> Detail:
+    row = records.at(position)
+    info, conversation = row.get("info"), turns(row.get("traj"))
+    return Detail(
+        str(records.path),
+        position,
+        raw=readable(row),
+        input=readable(dig(info, "task", "instruction")),
+        expected=_expected(dig(info, "task")),
+        output=last_answer(conversation),
+        explanation=outline(dig(info, "reward_info", "info")) or "The conversation ended before it was graded",
+        error=paragraphs(dig(info, "error"), dig(info, "traceback")),
+        turns=conversation,
+    )
