@@ -1,0 +1,142 @@
+"""The DuckDB connection and the private scratch folder that one comparison, or one session of the app, works in."""
+
+import itertools
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+import duckdb
+
+from pairsight.core.errors import PairsightError
+from pairsight.core.readers.sql import literal
+
+Cursor = duckdb.DuckDBPyConnection
+SETTINGS = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "memory_limit": "1500MB",  # past this, DuckDB spills to the scratch folder
+}
+
+
+class Cancelled(PairsightError):
+    def __init__(self) -> None:
+        super().__init__("Reading was cancelled.")
+
+
+class Scratch:
+    """A folder that only this user can read. It is removed on `remove`, on garbage collection or at exit."""
+
+    def __init__(self, parent: Path | None = None) -> None:
+        try:
+            self.folder = Path(tempfile.mkdtemp(prefix="pairsight-", dir=parent))
+        except OSError as error:
+            raise PairsightError(
+                f"Cannot make a scratch folder: {error}", hint="Set TMPDIR to a writable folder."
+            ) from None
+        self.remove = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+        self._numbers = itertools.count()
+
+    def path(self) -> Path:
+        return self.folder / f"{next(self._numbers)}.scratch"
+
+
+class Engine:
+    """Safe to share between threads: each query gets a cursor of its own."""
+
+    def __init__(self) -> None:
+        self._scratch = Scratch()
+        spill = str(self._scratch.path())
+        self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": spill})  # type: ignore[dict-item]
+        self._lock = threading.RLock()
+        self._running: list[Cursor] = []
+        self._interrupts = 0
+        self._closed = False
+        self._thread = threading.local()
+        self._numbers = itertools.count()
+        self._attached: dict[str, Path] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def interrupt(self) -> None:
+        """Stop whatever is being read, from any thread. It raises Cancelled; later work is not affected."""
+        with self._lock:
+            self._interrupts += 1
+            for cursor in self._running:
+                cursor.interrupt()
+
+    def progress(self) -> float | None:
+        """The share of the running scan that is done, if that is known."""
+        with self._lock:
+            shares = [percent / 100 for cursor in self._running if (percent := cursor.query_progress()) >= 0]
+        return min(sum(shares) / len(shares), 1.0) if shares else None
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self.interrupt()
+            if not self._running:
+                self._connection.close()
+        self._scratch.remove()
+
+    def scratch(self) -> Scratch:
+        """A folder for files that are needed only as long as its holder lives."""
+        self.check()
+        return Scratch(self._scratch.folder)
+
+    def name(self) -> str:
+        """An unused name for a table or a type."""
+        return f"t{next(self._numbers)}"
+
+    def attach(self, path: Path) -> str:
+        """Open a scratch database on disk, and let go of those whose files have been removed."""
+        name = self.name()
+        with self._lock, self.cursor() as cursor:
+            for gone in [known for known, file in self._attached.items() if not file.exists()]:
+                del self._attached[gone]
+                with suppress(duckdb.Error):
+                    cursor.execute(f"DETACH {gone}")
+            cursor.execute(f"ATTACH {literal(str(path))} AS {name} (TYPE duckdb, RECOVERY_MODE no_wal_writes)")
+            cursor.execute("SET force_compression = 'uncompressed'")
+            self._attached[name] = path
+        return name
+
+    @contextmanager
+    def task(self) -> Iterator[None]:
+        """Work of several steps, so that an interrupt between two of its queries still stops it."""
+        outer = getattr(self._thread, "began", None)
+        self._thread.began = self._interrupts if outer is None else outer
+        try:
+            yield
+        finally:
+            self._thread.began = outer
+
+    def check(self) -> None:
+        if self._closed or getattr(self._thread, "began", None) not in (None, self._interrupts):
+            raise Cancelled
+
+    @contextmanager
+    def cursor(self) -> Iterator[Cursor]:
+        with self.task():
+            with self._lock:
+                self.check()
+                cursor = self._connection.cursor()
+                self._running.append(cursor)
+            try:
+                yield cursor
+            except duckdb.Error:
+                self.check()
+                raise
+            finally:
+                with self._lock:
+                    self._running.remove(cursor)
+                    cursor.close()

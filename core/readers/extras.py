@@ -1,0 +1,100 @@
+"""Rows that are not executions: a folder's summary files, and the totals under a spreadsheet."""
+
+import numpy as np
+
+from pairsight.core.finding import Finding
+from pairsight.core.readers import names, numbers
+from pairsight.core.readers.formats.delimited import DelimitedLayout
+from pairsight.core.readers.formats.table import Field
+from pairsight.core.readers.rows import RunRows
+from pairsight.core.results import Mask
+
+TOTALS = frozenset({"total", "totals", "grand_total", "overall"})
+MAYBE_TOTALS = TOTALS | {"sum", "average", "avg", "mean", "all", "summary"}  # a case may be named sum
+
+
+def without_extras(run: RunRows) -> RunRows:
+    if run.source.log:
+        return run
+    skipped = [str(file) for file in run.source.passed_over]
+    if len(run.source.tables) > 1:
+        companions = _companions(run)
+        tables = [table for table, skip in zip(run.source.tables, companions, strict=True) if skip]
+        skipped += [f"{table.file} ({table.sheet})" if table.sheet else str(table.file) for table in tables]
+        run = run.narrowed(~companions[run.columns.table_of(run.rows)])
+    if skipped:
+        listed = ", ".join(sorted(skipped)[:5]) + (f" and {len(skipped) - 5} more" if len(skipped) > 5 else "")
+        run.findings.append(Finding("unread-files", "note", f"Passed over, as they hold no results by case: {listed}."))
+    if len(totals := _totals(run)):
+        where = ", ".join(run.place(totals[0])) + (f" and {len(totals) - 1} more" if len(totals) > 1 else "")
+        run.findings.append(Finding("totals-row", "note", f"Passed over as a total of the rows above it: {where}."))
+        run = run.narrowed(np.delete(np.arange(len(run.rows)), totals))
+    return run
+
+
+def _companions(run: RunRows) -> Mask:
+    """Tables with no case ids, or with no outcomes and no case of their own. Nothing else is passed over."""
+    tables = run.columns.table_of(run.rows)
+    sizes = np.bincount(tables, minlength=len(run.source.tables))
+
+    def holding(fields: list[Field]) -> Mask:
+        found = np.zeros(len(sizes), dtype=bool)
+        for field in fields:
+            found[tables[run.pick(run.columns.filled(field))]] = True
+        return found
+
+    outcomes = holding([field for role in ("score", "value", "prediction", "error") for field in run.roles[role]])
+    ids = [] if run.wide else [field for field in run.roles["case"] or run.roles["question"] if field[0][:1] != "@"]
+    if not ids:
+        kept = outcomes | holding(run.roles["status"] if run.roles["score"] else [])
+    else:
+        commonest = max(ids, key=lambda field: int(run.pick(run.columns.filled(field)).sum()))
+        cases = run.text(commonest)
+        scored = np.zeros(len(cases.labels) + 1, dtype=bool)
+        scored[cases.codes[outcomes[tables]]] = True
+        own_cases = np.bincount(tables[(cases.codes >= 0) & ~scored[cases.codes]], minlength=len(sizes)) > 0
+        attempts = holding(run.roles["status"] + run.roles["repeat"])
+        kept = (holding([commonest]) & (outcomes | own_cases | attempts)) | (holding(ids) & outcomes & (sizes > 1))
+    return ~kept if kept.any() else np.zeros(len(sizes), dtype=bool)
+
+
+def _totals(run: RunRows) -> list[int]:
+    """The last rows of a sheet, when they are labelled as totals and their scores add up."""
+    sheets = [
+        (place, table.layout.header[0])
+        for place, table in enumerate(run.source.tables)
+        if isinstance(table.layout, DelimitedLayout)
+    ]
+    labelled = [*{(first,) for _, first in sheets}, *run.roles["case"][:1]] if sheets else []
+    labelled = [field for field in labelled if field[0][:1] != "@"]
+    tables = run.columns.table_of(run.rows)
+    found: list[int] = []
+    for place, _ in sheets:
+        start, end = np.searchsorted(tables, [place, place + 1]).tolist()
+        last = end
+        while last - start > 2 and any(_word_at(run, field, last - 1) in MAYBE_TOTALS for field in labelled):
+            last -= 1
+        if end - last > 3:
+            continue  # a category named overall
+        for index in range(last, end):
+            if _adds_up(run, start, last, index):
+                found.append(index)
+            elif any(
+                _word_at(run, field, index) in TOTALS for field in (run.roles["case"] or run.roles["question"])[:1]
+            ):
+                raise run.fault(index, "This looks like a totals row, not a case.", "Remove it, or rename the case.")
+    return found
+
+
+def _word_at(run: RunRows, field: Field, index: int) -> str:
+    text = run.text(field)
+    return names.key(text.labels[text.codes[index]][:20]) if text.codes[index] >= 0 else ""
+
+
+def _adds_up(run: RunRows, start: int, end: int, index: int) -> bool:
+    for field in run.roles["score"]:
+        values = numbers.scores_if_readable(run, field)
+        if values is not None and not np.isnan(above := values[start:end]).all():
+            if np.isclose(values[index], [np.nansum(above), np.nanmean(above)], rtol=1e-6, atol=0.0051).any():
+                return True
+    return False

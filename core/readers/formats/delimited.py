@@ -1,0 +1,170 @@
+"""CSV and TSV. The dialect and the header are fixed here, before the full read, so that DuckDB guesses nothing."""
+
+import codecs
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from pairsight.core.errors import PairsightError
+from pairsight.core.readers import limits, names
+from pairsight.core.readers.formats.table import RECORD, Field, NotATable, Scan, Table, Workbench, exact_paths
+from pairsight.core.readers.sql import Parameters, positional
+
+DELIMITERS = ",;\t|"
+HEAD_ROWS = 30
+Row = tuple[int, list[str]]  # the line that it starts on, and its cells
+
+
+@dataclass(frozen=True)
+class DelimitedLayout:
+    header: tuple[str, ...]
+    delimiter: str = ","
+    tidied: bool = False
+
+    def scan(self, paths: Sequence[Path], fields: Sequence[Field], record_bytes: int, parameters: Parameters) -> Scan:
+        cells = positional(len(self.header))
+        # The files of one folder may spell a column in different ways.
+        by_key = {names.key(name): cell for name, cell in zip(self.header, cells, strict=True)}
+        by_name = dict(zip(self.header, cells, strict=True))
+
+        def value(field: Field) -> str:
+            if field == RECORD:
+                return f"to_json(map({parameters.bind(list(self.header))}, [{', '.join(cells)}]))::VARCHAR"
+            return by_name.get(".".join(field)) or by_key.get(names.key(".".join(field)), "NULL::VARCHAR")
+
+        source = f"""(
+            SELECT file_index, * FROM read_csv(
+                {exact_paths(paths, parameters)}, columns = {parameters.bind(dict.fromkeys(cells, "VARCHAR"))},
+                delim = {parameters.bind(self.delimiter)}, quote = '"', escape = '"', comment = '', header = true,
+                auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none',
+                max_line_size = {record_bytes}, buffer_size = {4 * record_bytes})
+            WHERE CASE WHEN c0 >= '!' THEN true ELSE regexp_matches(concat({", ".join(cells)}), '\\S') END)"""
+        return Scan(source, list(map(value, fields)))
+
+    def tidy(self, table: Table, bench: Workbench) -> Table:
+        if self.tidied:
+            return table
+        return from_rows(table.file, table.format, _rows(table.file, table.path, self.delimiter, bench), bench)
+
+
+def open_table(file: Path, path: Path, bench: Workbench) -> Table:
+    delimiter, head = _dialect(file, path, bench)
+    kind = "TSV" if delimiter == "\t" else "CSV"
+    line, cells = head[_header_place(head)]
+    if line == 1 and len(cells) > 1 and codecs.lookup(bench.encoding).name == "utf-8":
+        return Table(file, path, kind, DelimitedLayout(_header(file, line, cells), delimiter))
+    return from_rows(file, kind, _rows(file, path, delimiter, bench), bench)
+
+
+def from_rows(file: Path, kind: str, rows: Iterable[Row], bench: Workbench, sheet: str = "") -> Table:
+    """Write a plain copy that starts at the header, refusing any row that does not fit it."""
+    rows = iter(rows)
+    head = list(islice(rows, HEAD_ROWS))
+    place = _header_place(head)
+    header = _header(file, *head[place])
+    named = max(index for index, cell in enumerate(head[place][1], 1) if cell.strip())
+    path = bench.scratch.path()
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+        writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
+        writer.writerow(header)
+        for line, cells in chain(head[place + 1 :], rows):
+            if len(cells) < named or "".join(cells[len(header) :]).strip():
+                raise PairsightError(
+                    f"The row has {len(cells)} fields, and the header has {len(header)}.",
+                    file=file,
+                    record=f"line {line}",
+                    hint="Put quotes around values that hold the separator. If the file was cut short, save it again.",
+                )
+            writer.writerow(cells[: len(header)] + [""] * (len(header) - len(cells)))
+    return Table(file, path, kind, DelimitedLayout(header, tidied=True), sheet)
+
+
+def _dialect(file: Path, path: Path, bench: Workbench) -> tuple[str, list[Row]]:
+    """The delimiter under which the header has the most usual names, and then the most columns."""
+    heads = {}
+    for delimiter in DELIMITERS:
+        head = list(islice(_rows(file, path, delimiter, bench, strict=False), HEAD_ROWS))
+        if not head:
+            raise NotATable("The file holds no rows.", file=file, hint="Check that the run finished and was saved.")
+        heads[delimiter] = head
+        if _usual(head[0][1]) > 1:
+            break
+
+    def merit(delimiter: str) -> tuple[bool, int, int]:
+        cells = heads[delimiter][_header_place(heads[delimiter])][1]
+        return len(cells) > 1, _usual(cells), len(cells)
+
+    best = max(heads, key=merit)
+    if merit(best)[:2] == (False, 0) or "\0" in heads[best][0][1][0]:
+        raise NotATable(
+            "This is not a table of results: it has no header row of column names.",
+            file=file,
+            record=f"line {heads[best][0][0]}",
+            hint="Give CSV, TSV, JSON, JSON Lines, Parquet, xlsx or a harness's log. For UTF-16 text, add --encoding.",
+        )
+    return best, heads[best]
+
+
+def _header_place(head: list[Row]) -> int:
+    """Titles and notes above a table fill fewer cells than its header does, and have fewer usual names."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
+    for place, (_, cells) in enumerate(head):
+        if _usual(cells) > 1 or (filled[place] >= max(filled) - 1 and filled[place] > 2):
+            return place
+    return filled.index(max(filled))
+
+
+def _usual(cells: list[str]) -> int:
+    return sum(names.key(cell) in names.COLUMN_NAMES for cell in cells if len(cell) < 40)
+
+
+def _header(file: Path, line: int, cells: list[str]) -> tuple[str, ...]:
+    header = tuple(cell.strip() or f"column {place}" for place, cell in enumerate(cells, 1))
+    name, count = Counter(header).most_common(1)[0]
+    if count > 1:
+        cause = f"{count} columns are named {name[:60]!r}."
+        hint = "Start the table with a header row that gives each column a name of its own."
+        raise PairsightError(cause, file=file, record=f"line {line}", hint=hint)
+    if len(header) > limits.COLUMNS:
+        raise PairsightError(
+            f"The table is over the limit of {limits.COLUMNS:,} columns.", file=file, hint="Drop some."
+        )
+    return header
+
+
+def _rows(file: Path, path: Path, delimiter: str, bench: Workbench, strict: bool = True) -> Iterator[Row]:
+    """The rows that are not blank."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_BYTES))
+    line = 1
+    reader = csv.reader(_lines(file, path, bench), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    try:
+        for cells in reader:
+            if "".join(cells).strip():
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        hint = 'Close the quote, and write a quote inside a value as "". If the file was cut short, save it again.'
+        raise PairsightError(
+            f"A quoted value is broken: {error}.", file=file, record=f"line {line}", hint=hint
+        ) from None
+
+
+def _lines(file: Path, path: Path, bench: Workbench) -> Iterator[str]:
+    try:
+        with path.open(encoding=bench.encoding, newline="") as stream:
+            for number, text in enumerate(iter(lambda: stream.readline(limits.RECORD_BYTES), ""), 1):
+                bench.engine.check()
+                if len(text) == limits.RECORD_BYTES:
+                    cause = f"The line is over the limit of {limits.RECORD_BYTES // limits.MEGABYTE} MB."
+                    raise PairsightError(cause, file=file, record=f"line {number}", hint="Shorten its longest text.")
+                # Excel's sep= line is no row.
+                yield re.sub(r"^\ufeff?(sep=.\s*$)?", "", text) if number == 1 else text
+    except LookupError:
+        raise PairsightError(f"{bench.encoding!r} is not a text encoding.", hint="Try cp1252 or utf-16.") from None
+    except UnicodeError:
+        hint = "Save it as UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16."
+        raise NotATable(f"The file is not {bench.encoding.upper()} text.", file=file, hint=hint) from None

@@ -1,0 +1,64 @@
+"""What every table format is reduced to: a file that DuckDB can scan, and the way to scan it."""
+
+import glob
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from pairsight.core.errors import PairsightError
+from pairsight.core.readers.engine import Engine, Scratch
+from pairsight.core.readers.sql import Parameters
+
+Field = tuple[str, ...]  # the keys that lead to a value
+RECORD: Field = ()  # the whole record, as JSON
+
+
+class NotATable(PairsightError):
+    """The content is of no known format, which in a folder need not be an error."""
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """What a format needs in order to open a file."""
+
+    engine: Engine
+    scratch: Scratch
+    encoding: str
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A FROM clause, in which `file_index` counts the files, and one expression for each field asked for."""
+
+    source: str
+    values: list[str]
+
+
+class Layout(Protocol):
+    """Files with equal layouts are scanned together."""
+
+    def scan(self, paths: Sequence[Path], fields: Sequence[Field], record_bytes: int, parameters: Parameters) -> Scan:
+        """Values come as text or in a type that the file states: DuckDB is never left to guess one."""
+
+    def tidy(self, table: "Table", bench: Workbench) -> "Table":
+        """After DuckDB refused the file: a copy that it accepts, or an error that says what is wrong, and where."""
+
+
+@dataclass(frozen=True)
+class Table:
+    file: Path  # as the user knows it
+    path: Path  # what is scanned: the file itself, or a scratch copy
+    format: str
+    layout: Layout
+    sheet: str = ""
+
+
+def exact_paths(paths: Sequence[Path], parameters: Parameters) -> str:
+    """DuckDB takes every path as a glob, and one that starts with ~ or a scheme as somewhere else."""
+    return parameters.bind([glob.escape(str(path.absolute())) for path in paths])
+
+
+def pointer(field: Field) -> str:
+    """A JSON pointer, which unlike a column name is case-sensitive."""
+    return "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in field)

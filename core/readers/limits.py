@@ -1,0 +1,17 @@
+"""The most that the readers take on. Real files stay far below; past these, they refuse rather than exhaust memory."""
+
+MEGABYTE = 1 << 20
+
+RECORD_BYTES = 64 * MEGABYTE
+USUAL_RECORD_BYTES = 4 * MEGABYTE  # tried first, since DuckDB sizes each thread's buffers by it
+NESTING = 128  # DuckDB's own limit for JSON
+COLUMNS = 5_000
+DOCUMENT_BYTES = 512 * MEGABYTE  # one JSON object around the rows, which has to be parsed whole
+SHEET_CELLS = 50_000_000
+FREE_EXPANSION_BYTES = 512 * MEGABYTE
+EXPANSION_RATIO = 200
+
+
+def expansion(packed_bytes: int) -> int:
+    """The most that a compressed file of this size may unpack to."""
+    return max(FREE_EXPANSION_BYTES, EXPANSION_RATIO * packed_bytes)

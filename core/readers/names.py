@@ -1,0 +1,109 @@
+"""The usual names of fields, most telling first. They are compared as `key` spells them."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+CASE = _words("""case_id case test_case_id test_id example_id item_id question_id sample_id instance_id problem_id
+    task_id query_id prompt_id qid custom_id""")
+MAYBE_CASE = _words("id uid uuid doc_id test_case test_name")  # may as well differ in every row of every run
+REPEAT = _words("""repeat repeat_id repeat_index repeat_idx trial trial_id trial_index epoch rep repetition replicate
+    attempt rollout""")
+MAYBE_REPEAT = _words("seed run_index iteration completion_id")  # only if it varies
+EXECUTION = _words("execution_id execution exec_id")
+RUN = _words("""run run_name variant arm system experiment model model_name model_id provider agent config
+    prompt_version prompt_name version run_id temperature""")
+GROUP = _words("group group_id cluster cluster_id document_id conversation_id")
+BENCHMARK = _words("task task_name subtask subject benchmark benchmark_id dataset suite repo repository")
+MEASURE = _words("metric metric_name scorer grader grader_name evaluator judge criterion")  # one row for each
+
+SCORE = _words("""score passed pass correct is_correct success is_success reward resolved is_resolved solved accuracy
+    acc exact_match em pass1 pass_1 pass_at_1 grade""")
+MAYBE_SCORE = _words("result outcome verdict value rating status")  # only if its values read as scores
+SCORE_WORDS = frozenset(
+    _words("""score scores correct correctness passed pass success accuracy acc match reward rating grade metrics f1
+    precision recall mrr ndcg bleu rouge faithfulness relevance relevancy groundedness coherence judge grader""")
+)
+
+STATUS = _words("status execution_status run_status")
+VERDICT = _words("result outcome verdict")
+ERROR = _words("error error_message error_msg error_type exception err is_error errored has_error")
+TIMED_OUT = _words("timed_out timeout is_timeout")
+INPUT = _words("input question query user_input inputs problem instruction text")
+PROMPT = _words("prompt messages")  # rendered, so it may change with the configuration
+EXPECTED = _words("""expected expected_output expected_answer reference reference_answer target gold gold_answer
+    ground_truth truth correct_answer ideal""")
+OUTPUT = _words("""output response completion model_output model_answer model_response actual_output generated_answer
+    generation prediction predicted""")
+UNSURE_ANSWER = _words("answer label")  # the dataset's, the model's or the grader's: shown, but never compared
+CONVERSATION = _words("messages conversation transcript trajectory")
+TOKEN_PARTS = (_words("input_tokens prompt_tokens tokens_in"), _words("output_tokens completion_tokens tokens_out"))
+
+SECONDS_PER = {
+    **dict.fromkeys(_words("s sec secs second seconds"), 1.0),
+    **dict.fromkeys(_words("ms msec millis milliseconds"), 1e-3),
+    **dict.fromkeys(_words("us micros microseconds"), 1e-6),
+    **dict.fromkeys(_words("ns nanos nanoseconds"), 1e-9),
+    **dict.fromkeys(_words("minutes mins"), 60.0),
+}
+_DURATIONS = _words("latency duration elapsed elapsed_time response_time total_time wall_time runtime")
+LATENCY = (*_DURATIONS, *(f"{name}_{unit}" for name in (*_DURATIONS, "time") for unit in SECONDS_PER))
+
+# The roles that the first field with a usual name fills.
+PLAIN_ROLES = {
+    "execution": EXECUTION,
+    "status": STATUS,
+    "grader": _words("grader_version judge_version scorer_version evaluator_version grader judge_model grader_model"),
+    "model": _words("model_version returned_model response_model model model_name model_id"),
+    "latency": LATENCY,
+    "cost": _words("cost cost_usd total_cost total_cost_usd usd"),
+    "tokens": _words("total_tokens tokens token_count num_tokens n_tokens tokens_used"),
+    "retries": _words("retries retry_count num_retries"),
+    "time": _words("timestamp started_at start_time created_at"),
+    "cached": _words("cached cache_hit from_cache is_cached"),
+    "hash": _words("input_hash item_hash case_hash doc_hash"),
+    "input": INPUT,
+    "expected": EXPECTED,
+    "output": OUTPUT,
+    "explanation": _words("explanation grader_explanation grader_reason judge_reasoning reason rationale feedback"),
+}
+RESOURCE_WORDS = frozenset(_words("latency duration elapsed runtime cost usd tokens ms seconds"))
+# A field with one of these words describes what happened, so slicing by it would select on the result.
+OUTCOME_WORDS = (
+    SCORE_WORDS
+    | RESOURCE_WORDS
+    | frozenset(
+        _words("""result outcome verdict status error errors exception timeout finish stop failure failed output response
+    completion prediction predicted pred retries confidence refused refusal resolved solved""")
+    )
+)
+COLUMN_NAMES = frozenset(
+    CASE + MAYBE_CASE + REPEAT + GROUP + SCORE + INPUT + PROMPT + EXPECTED + OUTPUT + UNSURE_ANSWER
+)
+
+BASELINE_WORDS = frozenset(_words("baseline base control before old"))
+CANDIDATE_WORDS = frozenset(_words("candidate treatment after new"))
+
+
+@lru_cache(maxsize=20_000)
+def key(name: str) -> str:
+    """`Case ID`, `caseId` and `case.id` are all case_id."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()).strip("_")
+
+
+def words(name: str) -> list[str]:
+    return key(name).split("_")
+
+
+def has(found: Iterable[str], usual: tuple[str, ...]) -> bool:
+    return any(key(name) in usual for name in found)
+
+
+def seconds_per_unit(name: str) -> float:
+    """A duration is in seconds unless its name ends in another unit."""
+    return SECONDS_PER.get(words(name)[-1], 1.0)

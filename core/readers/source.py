@@ -1,0 +1,196 @@
+"""One path, DataFrame or harness log, opened as tables that can be queried."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import msgspec
+
+from pairsight.core.errors import PairsightError
+from pairsight.core.readers import fields, harnesses, limits
+from pairsight.core.readers.engine import Cursor, Engine
+from pairsight.core.readers.files import PROSE_SUFFIXES, TABLE_SUFFIXES, Listing, list_files
+from pairsight.core.readers.formats import open_tables
+from pairsight.core.readers.formats.json_rows import JsonLayout, write_lines
+from pairsight.core.readers.formats.parquet import from_frame
+from pairsight.core.readers.formats.table import RECORD, Field, Scan, Table, Workbench
+from pairsight.core.readers.log import Log
+from pairsight.core.readers.sql import Parameters
+
+Answer = TypeVar("Answer")
+SAMPLE_RECORDS = 300
+SAMPLE_BYTES = 4 * limits.MEGABYTE
+FULL_SURVEY_BYTES = 16 * limits.MEGABYTE
+_AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Neighbouring tables that one scan reads. `first` is the place of the first among the source's tables."""
+
+    first: int
+    tables: Sequence[Table]
+    record_bytes: int
+
+    def scan(self, wanted: Sequence[Field], parameters: Parameters) -> Scan:
+        paths = [table.path for table in self.tables]
+        return self.tables[0].layout.scan(paths, wanted, self.record_bytes, parameters)
+
+
+class Source:
+    def __init__(self, given: object, frame_name: str, encoding: str, engine: Engine) -> None:
+        self.engine = engine
+        self.bench = Workbench(engine, engine.scratch(), encoding)
+        self.listing: Listing | None = None
+        self.log: Log | None = None
+        self.passed_over: list[Path] = []
+        self.sample: fields.Sample = {}
+        self.fully_surveyed = True
+        self._record_bytes = limits.USUAL_RECORD_BYTES
+        self._tidied = False
+        if isinstance(given, str | os.PathLike):
+            self.listing = list_files(os.fsdecode(given))
+            self.path, self.name = self.listing.pattern, self.listing.name
+            self.tables = self._open(self.listing)
+        else:
+            self.path = self.name = frame_name
+            self.tables = [from_frame(given, frame_name, self.bench)]
+        self.query(self._take_sample)
+        if not self.sample:
+            raise PairsightError("It holds no records with named fields.", file=self.path, hint=EXPECTED_SHAPE)
+        size = sum(table.path.stat().st_size for table in self.tables)
+        if not self.fully_surveyed and (self.log or size < FULL_SURVEY_BYTES):
+            self.survey_fully()
+
+    def label(self, table: Table) -> str:
+        """What `@file` stands for."""
+        if self.listing is None or (table.sheet and self.listing.single):
+            return table.sheet or self.name
+        return "/".join(filter(None, (self.listing.label(table.file), table.sheet)))
+
+    def parts(self) -> Iterator[Part]:
+        first = 0
+        for _, tables in groupby(self.tables, key=lambda table: table.layout):
+            part = Part(first, list(tables), self._record_bytes)
+            first += len(part.tables)
+            yield part
+
+    def part_of(self, place: int) -> Part:
+        return Part(place, [self.tables[place]], self._record_bytes)
+
+    def require_unchanged(self, files: Sequence[Path] | None = None) -> None:
+        if self.listing:
+            self.listing.require_unchanged(files)
+
+    def query(self, work: Callable[[Cursor], Answer]) -> Answer:
+        """Run queries over the tables. When DuckDB refuses one, mend what can be mended or say what is wrong."""
+        while True:
+            try:
+                with self.engine.cursor() as cursor:
+                    return work(cursor)
+            except (duckdb.Error, UnicodeDecodeError) as error:
+                self.require_unchanged()
+                self._mend(error)
+
+    def survey_fully(self) -> None:
+        """Find the JSON keys that first appear after the sample, from one record of each shape."""
+        self.query(self._sample_shapes)
+        self.fully_surveyed = True
+
+    def _mend(self, error: Exception) -> None:
+        message = str(error)
+        too_long = "maximum_object_size" in message or "line size" in message.lower()
+        if too_long and self._record_bytes < limits.RECORD_BYTES:
+            self._record_bytes = limits.RECORD_BYTES
+        elif not self._tidied and not isinstance(error, duckdb.OutOfMemoryException):
+            self.tables = [table.layout.tidy(table, self.bench) for table in self.tables]
+            self._tidied = True
+        else:
+            limit = f"A record is over the limit of {limits.RECORD_BYTES // limits.MEGABYTE} MB."
+            cause = limit if too_long else f"It cannot be read: {message.splitlines()[0][:300]}"
+            raise PairsightError(cause, file=self.path, hint="Check that it is whole, or write it again.") from None
+
+    def _open(self, listing: Listing) -> list[Table]:
+        try:
+            self.log = harnesses.read(listing.files)
+            tables = [self._log_table(self.log, listing)] if self.log else self._open_tables(listing)
+        except PairsightError:
+            listing.require_unchanged()
+            raise
+        layouts = {layout: place for place, layout in enumerate(dict.fromkeys(table.layout for table in tables))}
+        return sorted(tables, key=lambda table: layouts[table.layout])
+
+    def _open_tables(self, listing: Listing) -> list[Table]:
+        tables: list[Table] = []
+        for file in listing.files:
+            suffix = file.suffix.lower()
+            if listing.single or suffix in TABLE_SUFFIXES:
+                tables += open_tables(file, self.bench)
+            elif suffix not in PROSE_SUFFIXES:
+                try:
+                    tables += open_tables(file, self.bench)
+                except PairsightError:
+                    self.engine.check()
+                    self.passed_over.append(file)
+        if not tables:
+            raise PairsightError(
+                "None of its files is a table or a harness's log.", file=self.path, hint=EXPECTED_SHAPE
+            )
+        return tables
+
+    def _log_table(self, log: Log, listing: Listing) -> Table:
+        try:
+            path = self.bench.scratch.path()
+            path.write_bytes(msgspec.json.Encoder(enc_hook=str).encode_lines(log.executions))
+        except UnicodeEncodeError:
+            path = write_lines(map(_as_row, log.executions), self.bench)
+        return Table(listing.files[0], path, log.format, JsonLayout())
+
+    def _take_sample(self, cursor: Cursor) -> None:
+        for part in self.parts():
+            parameters = Parameters()
+            scan = part.scan([RECORD], parameters)
+            cursor.execute(f"SELECT {scan.values[0]} FROM {scan.source} LIMIT {SAMPLE_RECORDS}", parameters)
+            if not self._survey(cursor, SAMPLE_RECORDS) and isinstance(part.tables[0].layout, JsonLayout):
+                self.fully_surveyed = False
+
+    def _sample_shapes(self, cursor: Cursor) -> None:
+        for part in self.parts():
+            if isinstance(part.tables[0].layout, JsonLayout):
+                parameters = Parameters()
+                scan = part.scan([RECORD], parameters)
+                query = f"""
+                    SELECT min({scan.values[0]}) AS example FROM {scan.source}
+                    GROUP BY json_structure({scan.values[0]})
+                    ORDER BY count(*) DESC, example LIMIT {limits.COLUMNS}"""
+                cursor.execute(query, parameters)
+                self._survey(cursor, limits.COLUMNS, most_bytes=16 * SAMPLE_BYTES)
+
+    def _survey(self, cursor: Cursor, most_records: int, most_bytes: int = SAMPLE_BYTES) -> bool:
+        """Add the cursor's records to the sample, and say whether they ran out before the limits did."""
+        records = size = 0
+        while size < most_bytes and (batch := cursor.fetchmany(20)):
+            texts = [text for (text,) in batch if text and text.startswith("{")]
+            fields.survey(map(_decode, texts), self.sample)
+            records += len(batch)
+            size += sum(map(len, texts))
+        return records < most_records and size < most_bytes
+
+
+EXPECTED_SHAPE = "Results are one row for each execution, with a case id and a score."
+
+
+def _decode(text: str) -> Any:
+    try:
+        return _AS_TEXT.decode(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _as_row(execution: msgspec.Struct) -> dict[str, Any]:
+    return {key: value for key, value in msgspec.structs.asdict(execution).items() if value is not None}
