@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.finding import Finding
+from pairsight.core.readers.files import TABLE_SUFFIXES
 from pairsight.core.readers.harnesses.recognition import Harness, is_inspect_archive, is_promptfoo_csv, recognise
 from pairsight.core.readers.log import Log
 
@@ -25,7 +26,11 @@ HARNESSES = (
     ),
     Harness("helm", "train_trial_index", ("[].instance_id [].stats[].name.name",), tree=True),
     Harness("inspect_ai", '"eval"', ("eval.task eval.created eval.dataset",), other=is_inspect_archive),
-    Harness("lm_eval", "doc_id resps", ("resps filtered_resps", "[].resps [].filtered_resps")),
+    Harness(
+        "lm_eval",
+        'doc_id resps _stderr, "alias"',
+        ("resps filtered_resps", "[].resps [].filtered_resps", "results{} configs{} n-shot{}"),
+    ),
     Harness(
         "promptfoo",
         'evalId "prompts" "provider" latencyMs gradingResult',
@@ -51,10 +56,9 @@ HARNESSES = (
     ),
     Harness("tau2_bench", "num_trials", ("info.num_trials info.user_info info.max_steps",)),
     Harness("tau_bench", '"reward"', ("[].task_id [].reward [].info [].traj[]",)),
-    Harness("evalplus", '"eval"', ("date hash eval",)),
+    Harness("evalplus", '"eval"', ("date hash eval{}",)),
     Harness("human_eval", "task_id", ("task_id completion result passed",)),
 )
-RESULT_SUFFIXES = {".json", ".jsonl", ".csv", ".tsv", ".parquet", ".xlsx", ".eval", ".gz"}
 
 
 def read(files: Sequence[Path]) -> Log | None:
@@ -89,7 +93,7 @@ def read(files: Sequence[Path]) -> Log | None:
 
 def _noting_unread(log: Log, others: Sequence[Path]) -> Log:
     """A file that is damaged past recognition must not vanish from its run."""
-    names = sorted(path.name for path in others if path.suffix.lower() in RESULT_SUFFIXES)
+    names = sorted(path.name for path in others if path.suffix.lower() in TABLE_SUFFIXES)
     if not names:
         return log
     listed = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

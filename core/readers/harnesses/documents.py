@@ -12,13 +12,11 @@ from typing import Any, TypeVar
 import msgspec
 
 from pairsight.core.errors import PairsightError
+from pairsight.core.readers.limits import MEGABYTE, expansion
 
 BOM = b"\xef\xbb\xbf"
 GZIP = b"\x1f\x8b"
-MEGABYTE = 1 << 20
-LARGEST_DOCUMENT = 2048 * MEGABYTE  # one JSON file, or one member of an archive
-LARGEST_LINE = 256 * MEGABYTE
-LARGEST_EXPANSION = 500  # times the packed size, for what unpacks to more than LARGEST_LINE
+LARGEST_DOCUMENT = 2048 * MEGABYTE  # one JSON file or archive member; only the fields in use are parsed
 DAMAGED = "If the harness is still writing it, wait. Otherwise restore the file, or run the evaluation again."
 
 NON_FINITE = re.compile(rb"NaN|Infinity")
@@ -49,10 +47,6 @@ def check_size(size: int, limit: int, path: Path, record: str | None = None) -> 
         )
 
 
-def expansion_limit(packed: int) -> int:
-    return max(LARGEST_LINE, LARGEST_EXPANSION * packed)
-
-
 def contents(path: Path) -> bytes:
     """The whole file, unpacked if it is gzipped."""
     with reading(path):
@@ -64,7 +58,7 @@ def contents(path: Path) -> bytes:
             with gzip.open(path) as file:
                 while chunk := file.read(MEGABYTE):
                     chunks.append(chunk)
-                    check_size(len(chunks) * MEGABYTE, min(LARGEST_DOCUMENT, expansion_limit(size)), path)
+                    check_size(len(chunks) * MEGABYTE, min(LARGEST_DOCUMENT, expansion(size)), path)
             data = b"".join(chunks)
     return data.removeprefix(BOM)
 
@@ -87,10 +81,10 @@ def decode(data: Json, shape: type[Shape], path: Path, record: str | None = None
     except msgspec.ValidationError as error:
         cause = f"not laid out as the harness writes it: {error}"
         hint = "Use the file as the harness wrote it, or save its results as a plain table."
-    except UnicodeDecodeError:
-        cause, hint = "not UTF-8 text", "Save the file as UTF-8."
     except ValueError as error:
         cause = f"not valid JSON: {str(error).removeprefix('JSON is malformed: ')}"
+        if "UTF-8" in str(error).upper():
+            cause, hint = "not UTF-8 text", "Save the file as UTF-8."
     except RecursionError:
         cause = "nested too deeply: the limit is several hundred levels"
     raise PairsightError(cause, file=path, record=record, hint=hint)

@@ -12,15 +12,16 @@ Score = float | str | None
 SECRET = re.compile(r"(?i)(api.?key|secret|password|authorization|credential|headers|(^|_|auth|access)token$)")
 QUESTION = re.compile(r"(?i)(user_)?(question|query|problem|input|prompt|message|sentence|ctx|goal|text)")
 LONGEST_LABEL = 120
+NUMBERS = frozenset((int, float, bool))
 
 
 def dig(value: Any, *keys: str | int) -> Any:
     """The value at this path, or None if the path is not there."""
-    for key in keys:
-        try:
-            value = value[key] if isinstance(value, dict | list) else None  # type: ignore[index]
-        except (LookupError, TypeError):
-            return None
+    try:
+        for key in keys:
+            value = None if type(value) is str else value[key]
+    except (LookupError, TypeError):
+        return None
     return value
 
 
@@ -33,7 +34,7 @@ def entries(value: Any) -> dict[str, Any]:
 
 
 def number(value: Any) -> float | None:
-    if isinstance(value, float | int | str):
+    if isinstance(value, (float, int, str)):
         try:
             return parsed if math.isfinite(parsed := float(value)) else None
         except (ValueError, OverflowError):
@@ -77,7 +78,7 @@ def labels(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in fields.items()
-        if (len(value) <= LONGEST_LABEL if type(value) is str else type(value) in (int, float, bool))
+        if (len(value) <= LONGEST_LABEL if type(value) is str else type(value) in NUMBERS)
     }
 
 

@@ -19,9 +19,9 @@ from pairsight.core.readers.harnesses.documents import (
     Version,
     check_size,
     decode,
-    expansion_limit,
     reading,
 )
+from pairsight.core.readers.limits import expansion
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -41,7 +41,7 @@ class Archive:
         self._lock = Lock()
         with self._unpacking(None):
             self._zip = zipfile.ZipFile(path)
-            self._allowance = expansion_limit(path.stat().st_size)
+            self._allowance = expansion(path.stat().st_size)
         self.names = set(self._zip.namelist())
 
     def close(self) -> None:

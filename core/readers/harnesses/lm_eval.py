@@ -9,8 +9,9 @@ from pairsight.core.detail import Detail, Turn
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.harnesses.conversation import outline, paragraphs, prompt_turns, readable
 from pairsight.core.readers.harnesses.fields import QUESTION, Score, compact, dig, entries, items, labels, number, score
-from pairsight.core.readers.harnesses.lm_eval_tasks import SampleFile, parts_of
+from pairsight.core.readers.harnesses.lm_eval_tasks import RESULTS, SampleFile, parts_of
 from pairsight.core.readers.harnesses.parts import assemble
+from pairsight.core.readers.harnesses.recognition import recognise
 from pairsight.core.readers.harnesses.records import Records
 from pairsight.core.readers.log import Execution, Log
 
@@ -24,7 +25,14 @@ Row = dict[str, Any]
 
 
 def read(files: Sequence[Path]) -> Log:
-    return assemble("lm-evaluation-harness", parts_of([_read_file(path) for path in files]))
+    samples = [path for path in files if not recognise(path, RESULTS)]
+    if not samples:
+        raise PairsightError(
+            "holds only lm-eval's totals, not its cases",
+            file=files[0],
+            hint="Name the folder with the samples_*.jsonl files, which lm-eval writes when given --log_samples.",
+        )
+    return assemble("lm-evaluation-harness", parts_of([_read_file(path) for path in samples]))
 
 
 def _read_file(path: Path) -> SampleFile:
@@ -89,7 +97,7 @@ def _metrics(row: Row) -> dict[str, Score]:
     return {
         name: score(value)
         for name, value in row.items()
-        if name not in NOT_METRICS and not isinstance(value, list | dict)
+        if name not in NOT_METRICS and not isinstance(value, (list, dict))
     }
 
 

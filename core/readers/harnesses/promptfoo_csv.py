@@ -10,10 +10,11 @@ from typing import Any
 from pairsight.core.detail import Detail
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.harnesses.conversation import outline, parsed, readable
-from pairsight.core.readers.harnesses.documents import DAMAGED, LARGEST_LINE, contents
+from pairsight.core.readers.harnesses.documents import DAMAGED, contents
 from pairsight.core.readers.harnesses.fields import entries, score, settings
 from pairsight.core.readers.harnesses.parts import Part
 from pairsight.core.readers.harnesses.promptfoo_tests import Column, Result, failure, parts_of, scores_of
+from pairsight.core.readers.limits import RECORD_BYTES
 from pairsight.core.readers.log import Execution
 
 RUN_HEADER = re.compile(r"\[(.+?)\] (.*)", re.DOTALL)
@@ -56,7 +57,7 @@ def read_file(path: Path) -> list[Part]:
 
 
 def _rows(path: Path) -> list[list[str]]:
-    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_LINE))
+    csv.field_size_limit(max(csv.field_size_limit(), RECORD_BYTES))
     rows: list[list[str]] = []
     try:
         for row in filter(None, csv.reader(io.StringIO(contents(path).decode(), newline=""), strict=True)):

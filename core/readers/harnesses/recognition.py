@@ -24,7 +24,7 @@ VERDICT_CELL = re.compile(r"\[(PASS|FAIL|ERROR)\](?:\s|$)")
 class Harness:
     module: str
     hints: str  # words, one of which is near the start of each of its JSON files
-    signatures: tuple[str, ...]  # each lists fields that only this harness has all of; `[]` marks a list
+    signatures: tuple[str, ...]  # each lists fields that only this harness has all of; `[]` is a list, `{}` an object
     other: Callable[[Path, bytes], bool] | None = None  # recognises its files that are not JSON
     tree: bool = False  # it writes many files beside its results, so unread ones are no surprise
 
@@ -70,7 +70,7 @@ def _fields(head: bytes) -> Iterator[str | None]:
         elif token[0] in b"[{":
             field += "[]" if token[0] == b"[" else ""
             enclosing.append(field)
-            yield field
+            yield field if token[0] == b"[" else field + "{}"
         else:
             del enclosing[-1:]
             if enclosing in ([], ["[]"]):

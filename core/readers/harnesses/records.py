@@ -10,7 +10,6 @@ import msgspec
 from pairsight.core.readers.harnesses.documents import (
     BOM,
     GZIP,
-    LARGEST_LINE,
     Json,
     Shape,
     Version,
@@ -19,6 +18,7 @@ from pairsight.core.readers.harnesses.documents import (
     decode,
     reading,
 )
+from pairsight.core.readers.limits import RECORD_BYTES
 
 
 class Records:
@@ -51,10 +51,10 @@ class Records:
             return
         offsets = self._offsets = [0]
         with reading(self.path), self._open() as file:
-            while line := file.readline(LARGEST_LINE + 1):
+            while line := file.readline(RECORD_BYTES + 1):
                 position = f"line {len(offsets)}"
                 offsets.append(offsets[-1] + len(line))
-                check_size(len(line), LARGEST_LINE, self.path, position)
+                check_size(len(line), RECORD_BYTES, self.path, position)
                 if not line.isspace():
                     yield position, decode(line, shape, self.path, position)
 
