@@ -1,0 +1,117 @@
+"""Trying other rules, saving them to the plan, and keeping up with the disk."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from pairsight.core.errors import AmbiguityError
+from pairsight.core.plan import OPTIONS, as_typed
+from pairsight.core.review import Review
+from pairsight.tui.actions.actions import Actions
+from pairsight.tui.dialogs.form import Prompt
+from pairsight.tui.dialogs.picker import Choice, Picker, picker_for
+
+EXPLORABLE = (
+    "score",
+    "group",
+    "margin",
+    "goal",
+    "min_gain",
+    "slice",
+    "critical",
+    "guardrail",
+    "metric",
+    "range",
+    "method",
+    "confidence",
+    "weighting",
+    "errors",
+    "incomplete",
+)
+_BACK, _SAVE = "back to the plan", "save to the plan"
+
+
+class Exploring(Actions):
+    changes: tuple[str, ...] = ()  # on disk, since the review was read
+    working = ""
+
+    def do_explore(self) -> None:
+        choices = [Choice(_BACK, "Forget what you tried"), Choice(_SAVE, "Keep it, as an amendment")]
+        choices *= bool(self.snapshot.explored)
+        choices += [Choice(name, self._current(name), name.replace("_", " ")) for name in EXPLORABLE]
+        intro = "What you try is marked as exploratory, and cannot pass the gate, until you save it to the plan."
+        self.screen.ask(Picker("Try another rule", choices, self._ask_for, intro=intro))
+
+    def _current(self, name: str) -> str:
+        comparison = self.snapshot.comparison
+        value = getattr(comparison.plan, name)
+        if OPTIONS[name].many:
+            return ", ".join(map(as_typed, value)) or "-"
+        return comparison.baseline.mapping.get(name, "-") if value is None else as_typed(value)
+
+    def _ask_for(self, name: str) -> None:
+        if name == _BACK:
+            self._explore({})
+        elif name == _SAVE:
+            self.do_save_plan()
+        else:
+            self._ask_for_value(name)
+
+    def _ask_for_value(self, name: str) -> None:
+        option, comparison = OPTIONS[name], self.snapshot.comparison
+        results, title = comparison.cases.results, f"Try another {name.replace('_', ' ')}"
+        named: Mapping[str, Sequence[str]] = {"score": results.score_choices, "group": ("none", *results.group_choices)}
+
+        def entered(value: str) -> None:
+            earlier = comparison.plan.typed().get(name, [])
+            self._explore({name: [*earlier, value] if option.many and value else value or None})
+
+        if choices := named.get(name, option.choices):
+            listed = [Choice(choice) for choice in dict.fromkeys(choices)]
+            self.screen.ask(Picker(title, listed, entered, current=self._current(name), intro=option.help))
+        else:
+            example = f" For example: {option.example}." * bool(option.example)
+            intro = f"{option.help}{example}\nNow: {self._current(name)}. Leave it empty for the default."
+            self.screen.ask(Prompt(title, intro, entered))
+
+    def _explore(self, options: Mapping[str, object]) -> None:
+        def failed(error: Exception) -> None:
+            if isinstance(error, AmbiguityError):
+                self.screen.ask(picker_for(error, lambda choice: self._explore({**options, error.option: choice})))
+            else:
+                self.screen.show_error(error)
+
+        self._rework("recomputing…", lambda review: review.explore(**options), "", failed)
+
+    def _rework(
+        self, doing: str, work: Callable[[Review], None], said: str, failed: Callable[[Exception], None]
+    ) -> None:
+        def done(_: None) -> None:
+            self.working, self.changes = "", ()
+            if said:
+                self.screen.say(said)
+            self.screen.sync()
+
+        def stopped(error: Exception) -> None:
+            self.working = ""
+            failed(error)
+
+        self.working = doing
+        self.review.change(work, done, stopped, is_edit=False)
+
+    def do_save_plan(self) -> None:
+        if self.snapshot.explored:
+            self.save(Review.save_plan, "Saved to the plan, as an amendment")
+        else:
+            self.screen.say("Nothing differs from the plan. p tries another rule.")
+
+    def do_reload(self) -> None:
+        self._rework("reloading…", Review.reload, "Reloaded.", self.screen.show_error)
+
+    def poll(self) -> None:
+        def found(changes: tuple[str, ...]) -> None:
+            if changes != self.changes:
+                self.changes = changes
+                if changes:
+                    self.screen.say(f"{' '.join(changes[:2])} R reloads.", "warn")
+                self.screen.sync()
+
+        self.review.read(Review.changes, found, "changes", lambda error: found((str(error),)))

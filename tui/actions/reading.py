@@ -1,0 +1,113 @@
+"""The case at the cursor: fetching it, stepping through its repeats, and taking it elsewhere."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pairsight.core.analysis.cases import Attempt
+from pairsight.core.results import BOTH
+from pairsight.core.wording.numbers import count
+from pairsight.tui.actions.actions import Actions
+from pairsight.tui.case_text import CaseText, fetch, in_full
+from pairsight.tui.dialogs.reader import Reader, in_words
+from pairsight.tui.drawing.blocks import BLANK, paragraph, rule
+from pairsight.tui.drawing.line import Line
+from pairsight.tui.drawing.passage import Passage
+from pairsight.tui.pager import page
+from pairsight.tui.text import one_line
+
+if TYPE_CHECKING:
+    from pairsight.tui.screens.review import ReviewScreen
+
+SLOW = 0.1  # seconds for which the last case may stay on show
+
+
+class Reading(Actions):
+    def __init__(self, screen: "ReviewScreen") -> None:
+        super().__init__(screen)
+        self.pane, self.list = screen.case, screen.cases
+        self._case: str | None = None
+        self._positions = [0, 0]
+
+    def show_case(self) -> None:
+        listing, lane = self.list.listing, self.screen.owner.background.text
+        if not listing or self.list.case_id is None:
+            self._case = None
+            lane.drop("case")
+            self.pane.present_notice("No case is listed.")
+            return
+        table, case = listing.table, int(listing.cases[self.list.cursor])
+        if self._case != self.list.case_id:
+            self._case, self._positions = self.list.case_id, list(table.telling_pair(case))
+            self.screen.set_timer(SLOW, partial(self._give_way, self._case))
+
+        def fetched(text: CaseText) -> None:
+            self.pane.place = self.list.position()
+            self.pane.present(text, listing.snapshot.state)
+
+        def failed(error: Exception) -> None:
+            self.pane.present_notice(in_words(error))
+            self._case = None
+
+        lane.submit(partial(fetch, table, case, tuple(self._positions)), fetched, failed, topic="case")
+
+    def _give_way(self, case: str) -> None:
+        if case == self._case and not (self.pane.text and self.pane.text.id == case):
+            self.pane.present_notice("Reading…")
+
+    def executions_on_show(self) -> list[Attempt]:
+        if not self.list.listing or self.list.case_id is None:
+            return []
+        table, case = self.list.listing.table, int(self.list.listing.cases[self.list.cursor])
+        histories = [table.history(case, role) for role in BOTH]
+        return [history[at % len(history)] for history, at in zip(histories, self._positions, strict=True) if history]
+
+    def show_repeat(self, role: str, position: int) -> None:
+        self._positions[BOTH.index(role)] = position
+        self.show_case()
+
+    def _step(self, baseline: int, candidate: int) -> None:
+        if self.pane.text and all(len(side.history) < 2 for side in self.pane.text.sides):
+            self.screen.say("This case has no other repeat.")
+            return
+        self._positions = [self._positions[0] + baseline, self._positions[1] + candidate]
+        self.show_case()
+
+    def do_next_repeat(self) -> None:
+        self._step(1, 1)
+
+    def do_previous_repeat(self) -> None:
+        self._step(-1, -1)
+
+    def do_next_candidate_repeat(self) -> None:
+        self._step(0, 1)
+
+    def do_previous_candidate_repeat(self) -> None:
+        self._step(0, -1)
+
+    def do_raw(self) -> None:
+        if not (text := self.pane.text):
+            return
+
+        def content(width: int) -> list[Line]:
+            return [
+                line
+                for side in text.sides
+                if side.attempt
+                for line in (
+                    rule(f"{side.role}, repeat {side.attempt.key.repeat}", width),
+                    *paragraph(f"{side.detail.file}, {side.detail.position}", width, "muted"),
+                    *Passage.of(side.detail.raw).lines(width),
+                    BLANK,
+                )
+            ][:-1]
+
+        self.screen.ask(Reader(f"Raw records of {text.id}", content, width=130))
+
+    def do_pager(self) -> None:
+        if self.pane.text:
+            page(self.screen.owner, in_full(self.pane.text))
+
+    def do_copy(self) -> None:
+        if cases := self.screen.browsing.subject():
+            self.screen.owner.copy_to_clipboard("\n".join(map(one_line, cases)))
+            self.screen.say(f"Sent {cases[0] if len(cases) == 1 else count(len(cases), 'id')} to the clipboard.")

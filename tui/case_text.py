@@ -1,0 +1,110 @@
+"""The text of the case on screen, fetched and compared in the background."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from pairsight.core.analysis.cases import Attempt, CaseTable
+from pairsight.core.detail import Detail, Turn
+from pairsight.core.results import BOTH, Role
+from pairsight.tui.drawing.passage import Passage, compared
+
+MOST_SAMPLES = 12  # different outputs of one run that are quoted in its list of repeats
+MOST_TURNS = 300
+COMPARED_TURNS = 6  # after that many differences, two conversations have gone their own ways
+_NOTHING = Detail("", "", "")
+
+
+@dataclass(frozen=True)
+class Side:
+    """One run's part in a case, and the execution of it that is on show."""
+
+    role: Role
+    name: str
+    history: tuple[Attempt, ...]
+    position: int
+    detail: Detail
+    samples: Mapping[int, Detail]  # by row
+    input: Passage
+    expected: Passage
+    output: Passage
+    turns: tuple[tuple[Turn, Passage], ...]
+
+    @property
+    def attempt(self) -> Attempt | None:
+        return self.history[self.position] if self.history else None
+
+
+@dataclass(frozen=True)
+class CaseText:
+    table: CaseTable
+    case: int
+    sides: tuple[Side, ...]
+
+    @property
+    def id(self) -> str:
+        return self.table.ids[self.case]
+
+
+def fetch(table: CaseTable, case: int, positions: Sequence[int]) -> CaseText:
+    histories = [table.history(case, role) for role in BOTH]
+    positions = [at % max(len(history), 1) for history, at in zip(histories, positions, strict=True)]
+    shown = [history[at].row if history else None for history, at in zip(histories, positions, strict=True)]
+    rows = {attempts[0].row for history in histories for attempts in folded(history)[:MOST_SAMPLES]}
+    rows.update(row for row in shown if row is not None)
+    found = dict(zip(sorted(rows), table.results.store.details(sorted(rows)), strict=True))
+    first, second = details = [_NOTHING if row is None else found[row] for row in shown]
+    parts = zip(
+        BOTH,
+        histories,
+        positions,
+        details,
+        compared(first.input, second.input),
+        compared(first.expected, second.expected),
+        compared(first.output, second.output),
+        _turns(first.turns, second.turns),
+        strict=True,
+    )
+    sides = tuple(
+        Side(role, table.results.run(role).name, history, position, detail, found, *passages)
+        for role, history, position, detail, *passages in parts
+    )
+    return CaseText(table, case, sides)
+
+
+def folded(history: Sequence[Attempt]) -> list[list[Attempt]]:
+    """Executions with the same output together, the commonest first."""
+    alike: dict[tuple[int | None, str], list[Attempt]] = {}
+    for attempt in history:
+        alike.setdefault((attempt.output, attempt.status), []).append(attempt)
+    return sorted(alike.values(), key=len, reverse=True)
+
+
+def _turns(first: Sequence[Turn], second: Sequence[Turn]) -> list[tuple[tuple[Turn, Passage], ...]]:
+    sides: list[list[tuple[Turn, Passage]]] = [[], []]
+    differences = 0
+    for pair in zip_longest(first[:MOST_TURNS], second[:MOST_TURNS]):
+        one, other = pair
+        differences += one != other
+        if one and other and one.role == other.role and differences <= COMPARED_TURNS:
+            passages: Sequence[Passage] = compared(one.text, other.text)
+        else:
+            passages = [Passage.of(turn.text if turn else "") for turn in pair]
+        for side, turn, passage in zip(sides, pair, passages, strict=True):
+            side += [(turn, passage)] if turn else []
+    return [tuple(side) for side in sides]
+
+
+def in_full(text: CaseText) -> str:
+    """Everything about the two executions on show, for the pager."""
+    parts = [text.id]
+    for side in text.sides:
+        if side.attempt:
+            detail = side.detail
+            parts.append(f"======== {side.role}: {side.name}, repeat {side.attempt.key.repeat} ========")
+            fields = [("input", detail.input), ("expected", detail.expected)]
+            fields += [(f"{turn.role} {turn.name}".strip(), turn.text) for turn in detail.turns]
+            fields += [("output", detail.output), ("error", detail.error), ("grader", detail.explanation)]
+            fields.append((f"raw record: {detail.file}, {detail.position}", detail.raw))
+            parts += [f"---- {name} ----\n{value}" for name, value in fields if value]
+    return "\n\n".join(parts) + "\n"

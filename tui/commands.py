@@ -1,0 +1,122 @@
+"""The one table of commands. It feeds the keys, the footer, the help, the palette and docs/keys.md."""
+
+from dataclasses import dataclass
+
+PANES = ("verdict", "cases", "case", "slices", "record")
+CASES = ("cases", "case")
+LISTS = ("verdict", "cases", "slices", "record", "candidates")
+ANYWHERE = (*PANES, "candidates", "start")
+_KEY_NAMES = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→", "pageup": "pgup", "pagedown": "pgdn"}
+
+
+@dataclass(frozen=True)
+class Command:
+    """Runs the method `do_<name>` of the pane, or else of the screen or one of its actions."""
+
+    name: str
+    keys: tuple[str, ...]
+    panes: tuple[str, ...]
+    label: str  # for the footer
+    help: str
+
+    @property
+    def shown_keys(self) -> list[str]:
+        return [_KEY_NAMES.get(key, key) for key in self.keys]
+
+    @property
+    def places(self) -> str:
+        """Where it works, in words."""
+        named = [pane.title() for pane in self.panes if pane in PANES]
+        return "every pane" if len(named) == len(PANES) else ", ".join(named)
+
+
+def _command(name: str, keys: str, panes: tuple[str, ...], label: str, help: str) -> Command:
+    return Command(name, tuple(keys.split()), panes, label, help)
+
+
+GROUPS: dict[str, tuple[Command, ...]] = {
+    "Judge": (
+        _command("seen", "m", CASES, "seen", "Mark as seen and move on, or unmark"),
+        _command("label", "l", CASES, "label", "Label and move on"),
+        _command("note", "c", CASES, "note", "Add a note"),
+        _command("exclude", "x", CASES, "exclude", "Exclude with a reason, or restore"),
+        _command("replace", "X", CASES, "replace", "Replace executions by a rerun"),
+        _command("undo", "u", PANES, "undo", "Undo your last edit"),
+    ),
+    "Find cases": (
+        _command("filter", "/", CASES, "filter", "Filter by text or field=value"),
+        _command("subset", "f", CASES, "subset", "Choose a subset, such as flaky"),
+        _command("sort", "s", (*CASES, "slices"), "sort", "Sort the list"),
+        _command("next_unseen", "n", CASES, "next unseen", "Go to the next unseen case"),
+        _command("previous_unseen", "N", CASES, "previous unseen", "Go to the previous unseen case"),
+        _command("mark", "space", CASES, "mark", "Mark for a bulk action, or unmark"),
+        _command("mark_all", "*", CASES, "mark all", "Mark every listed case, or none"),
+        _command("group", "v", CASES, "group", "List the cases of this case's group"),
+    ),
+    "Read a case": (
+        _command("next_repeat", "]", CASES, "repeat", "Next repeat of both runs"),
+        _command("previous_repeat", "[", CASES, "previous repeat", "Previous repeat of both runs"),
+        _command("next_candidate_repeat", "}", CASES, "next", "Next repeat of the candidate only"),
+        _command("previous_candidate_repeat", "{", CASES, "previous", "Previous repeat of the candidate only"),
+        _command("diff", "d", CASES, "diff", "Turn the word diff off or on"),
+        _command("unfold", "a", CASES, "unfold", "Unfold long inputs and turns, or fold"),
+        _command("raw", "r", CASES, "raw", "Show the raw records"),
+        _command("pager", "o", (*CASES, "record"), "pager", "Open the full text in the pager"),
+        _command("copy", "y", CASES, "copy id", "Copy the id, or the marked ids"),
+    ),
+    "Decide": (
+        _command("decide", "D", PANES, "decide", "Read the statement and decide"),
+        _command("restore", "x", ("record",), "restore", "Restore this exclusion's cases"),
+        _command("edit_reason", "c", ("record",), "edit reason", "Edit this exclusion's reason"),
+        _command("undo_event", "U", ("record",), "undo this", "Undo the event at the cursor"),
+        _command("write_statement", "W", PANES, "write", "Write the statement to a file"),
+        _command("explore", "p", PANES, "plan", "Try another score, grouping or margin"),
+        _command("save_plan", "P", PANES, "save plan", "Save what you tried to the plan"),
+        _command("explain", "e", (*PANES, "candidates"), "explain", "Explain the statistic at the cursor"),
+    ),
+    "Move": (
+        _command("down", "j down", LISTS, "down", "Down"),
+        _command("up", "k up", LISTS, "up", "Up"),
+        _command("next_case", "j right", ("case",), "next case", "Next case"),
+        _command("previous_case", "k left", ("case",), "previous case", "Previous case"),
+        _command("scroll_down", "J down", PANES, "scroll", "Scroll the case or preview down"),
+        _command("scroll_up", "K up", PANES, "scroll up", "Scroll the case or preview up"),
+        _command("page_down", "pagedown ctrl+d", (*LISTS, "case"), "page down", "A page down"),
+        _command("page_up", "pageup ctrl+u", (*LISTS, "case"), "page up", "A page up"),
+        _command("first", "g home", (*LISTS, "case"), "top", "To the top"),
+        _command("last", "G end", (*LISTS, "case"), "end", "To the end"),
+        _command("open", "enter", LISTS, "open", "Open what is at the cursor"),
+        _command("back", "escape", ANYWHERE, "back", "Back; clear marks or the filter"),
+    ),
+    "Panes": (
+        *(_command(pane, str(key), PANES, pane, f"Show {pane.title()}") for key, pane in enumerate(PANES, 1)),
+        _command("next_pane", "tab", PANES, "next pane", "Next pane"),
+        _command("previous_pane", "shift+tab", PANES, "previous pane", "Previous pane"),
+        _command("zoom", "+", PANES, "zoom", "Give this pane all the room, or share"),
+    ),
+    "App": (
+        _command("reload", "R", (*PANES, "start"), "reload", "Reread the files and the record"),
+        _command("palette", ":", ANYWHERE, "commands", "Find a command by name"),
+        _command("theme", "T", ANYWHERE, "theme", "Switch between dark and light"),
+        _command("help", "?", ANYWHERE, "help", "Show the keys"),
+        _command("quit", "q ctrl+c", ANYWHERE, "quit", "Quit; every edit is already saved"),
+    ),
+}
+COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
+
+# Most useful first: a narrow footer drops them from the end.
+FOOTERS = {
+    "start": "back reload",
+    "candidates": "open explain palette",
+    "verdict": "open explain explore decide cases palette",
+    "cases": "open seen label exclude filter subset next_unseen sort mark note undo next_repeat decide palette",
+    "case": "back next_case scroll_down next_repeat label exclude seen note diff unfold raw pager copy undo zoom",
+    "slices": "open sort explain explore palette",
+    "record": "open decide restore edit_reason undo write_statement scroll_down pager palette",
+}
+
+
+def bound_to(key: str, pane: str) -> Command | None:
+    """The key's command in this pane or, failing that, elsewhere: so that the app can say where the key works."""
+    bound = [command for command in COMMANDS.values() if key in command.keys]
+    return next((command for command in bound if pane in command.panes), bound[0] if bound else None)

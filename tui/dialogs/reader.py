@@ -1,0 +1,58 @@
+"""Text to read and scroll: help, explanations, errors, raw records and the statement."""
+
+from collections.abc import Callable, Sequence
+
+from pairsight.core.errors import PairsightError
+from pairsight.tui.dialogs.dialog import Dialog
+from pairsight.tui.drawing.blocks import paragraph
+from pairsight.tui.drawing.line import Line
+
+
+class Reader(Dialog):
+    error = ""
+
+    def __init__(
+        self,
+        title: str,
+        content: Callable[[int], list[Line]],
+        *,
+        width: int = 78,
+        waiting: bool = False,
+    ) -> None:
+        """While `waiting` for `fill`, Enter does nothing: nobody can go on from what they have not been shown."""
+        self.title, self._content, self.width, self._waiting = title, content, width, waiting
+        self._onward: tuple[str, Callable[[], None]] | None = None
+        self._written: dict[int, list[Line]] = {}
+        self._scrolls = False
+
+    @classmethod
+    def of_error(cls, error: Exception, title: str) -> "Reader":
+        reader = cls(title, lambda width: paragraph(in_words(error), width))
+        reader.error = repr(error)
+        return reader
+
+    def fill(self, content: Callable[[int], list[Line]], onward: tuple[str, Callable[[], None]]) -> None:
+        """`onward` names what Enter leads to."""
+        self._content, self._onward, self._written, self._waiting = content, onward, {}, False
+
+    def hints(self) -> Sequence[tuple[str, str]]:
+        onward = [("enter", self._onward[0])] if self._onward else []
+        return [*[("↑↓", "scroll")] * self._scrolls, *onward, ("esc", "close")]
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        if width not in self._written:
+            self._written = {width: self._content(width)}
+        self._scrolls = len(self._written[width]) > height
+        return self._written[width]
+
+    def press(self, key: str) -> bool:
+        self.closed = key in ("q", "?") or (key == "enter" and not self._waiting)
+        if key == "enter" and self._onward:
+            self._onward[1]()
+        return self.closed
+
+
+def in_words(error: Exception) -> str:
+    if isinstance(error, PairsightError | OSError):
+        return str(error)
+    return f"pairsight hit a fault of its own: {type(error).__name__}: {error}\nSaved edits are safe."

@@ -1,0 +1,91 @@
+"""Lines put together: paragraphs, columns and tables."""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from pairsight.tui.drawing.line import Line, Link, cells
+from pairsight.tui.text import one_line, visible
+
+BLANK = Line()
+DOT = Line(" · ", "faint")
+GAP = Line("  ")
+
+
+def paragraph(text: str, width: int, style: str = "") -> list[Line]:
+    return [piece for line in visible(text).split("\n") for piece in Line(line, style).wrap(width)]
+
+
+def rule(title: str, width: int, link: Link | None = None) -> Line:
+    """A section's heading."""
+    heading = Line(title, "heading", link).cut(width)
+    return heading.add(" " + "─" * (width - heading.width - 1), "border").cut(width)
+
+
+def hanging(label: Line, lines: Sequence[Line]) -> list[Line]:
+    """The label before the first line, and the others indented to match."""
+    return [(Line(" " * label.width) if number else label) + line for number, line in enumerate(lines)]
+
+
+def spread(left: Line, right: Line, width: int) -> Line:
+    """One at each end; the right one gives way."""
+    left = left.cut(width)
+    room = width - left.width
+    return left + (right.cut(room - 2) if room > 8 else BLANK).fit(room, right=True)
+
+
+def beside(left: Sequence[Line], right: Sequence[Line], width: int, between: str = " │ ") -> list[Line]:
+    half, divider = (width - len(between)) // 2, Line(between, "border")
+    return [one.fit(half) + divider + other.cut(half) for one, other in zip_longest(left, right, fillvalue=BLANK)]
+
+
+def flow(parts: Iterable[Line], width: int, between: Line = DOT) -> list[Line]:
+    """As many parts on each line as fit, none of them split."""
+    lines: list[Line] = []
+    for part in parts:
+        if lines and lines[-1].width + between.width + part.width <= width:
+            lines[-1] = between.join([lines[-1], part])
+        elif part.width:
+            lines.append(part.cut(width))
+    return lines
+
+
+def shortened(text: str, width: int) -> str:
+    """Cut in the middle, since ids and paths tend to differ at their ends."""
+    text = one_line(text)
+    if cells(text) <= width:
+        return text
+    tail = text[-max(1, width // 2) :]
+    while cells(tail) > width // 2:
+        tail = tail[1:]
+    return Line(text).cut(width - cells(tail)).plain + tail
+
+
+def shrunk(widths: Sequence[int], room: int) -> list[int]:
+    """Take from the largest until all fit."""
+    limit = min(max(widths, default=0), room)
+    while limit > 1 and sum(min(width, limit) for width in widths) > room:
+        limit -= 1
+    return [min(width, max(limit, 1)) for width in widths]
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> list[list[Line]]:
+    """The lines of each row, the header's first. Numbers align right, and cells wrap rather than lose text."""
+    grid = [[Line(cell, "muted") for cell in header]] if any(header) else []
+    grid += [[Line(cell) for cell in row] for row in rows]
+    columns = list(zip_longest(*grid, fillvalue=BLANK))
+    widths = shrunk([max(cell.width for cell in column) for column in columns], width - 2 * (len(columns) - 1))
+    numeric = [
+        number > 0 and all(_is_number(cell) for cell in column)
+        for number, column in enumerate(zip_longest(*rows, fillvalue=""))
+    ]
+    return [
+        [
+            GAP.join(cell.fit(size, right) for cell, size, right in zip(parts, widths, numeric, strict=False))
+            for parts in zip_longest(*map(Line.wrap, row, widths), fillvalue=BLANK)
+        ]
+        for row in grid
+    ]
+
+
+def _is_number(cell: str) -> bool:
+    return cell.lstrip("+-$<")[:1] in "0123456789" and len(cell) < 24

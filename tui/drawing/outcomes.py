@@ -1,0 +1,55 @@
+"""Executions, findings and verdicts as they look in every pane."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from pairsight.core.analysis.comparison import Comparison
+from pairsight.core.finding import Finding
+from pairsight.core.wording.glyphs import GLYPHS
+from pairsight.tui.drawing.blocks import hanging, paragraph
+from pairsight.tui.drawing.line import Line, Link
+from pairsight.tui.drawing.plots import VERDICT_STYLES, Axis
+
+_STYLES = {"pass": "good", "partial": "warn", "fail": "bad", "error": "warn strong", "missing": "warn"}
+GLYPH_STYLES = {glyph: _STYLES.get(meaning, "faint") for meaning, glyph in GLYPHS.items()}
+SEVERITIES = {"blocker": ("✗", "bad"), "warning": ("!", "warn"), "note": ("i", "accent")}
+LEGEND = (
+    (" ".join(GLYPHS.values()), f"A repeat: {', '.join(GLYPHS)}"),
+    ("✓ ✎ ■", "Seen, has a note, marked"),
+    ("! ~", "A critical slice, an exploratory one"),
+)
+
+
+def coloured(glyphs: str) -> Line:
+    line = Line()
+    for glyph, run in groupby(glyphs):
+        line.add("".join(run), GLYPH_STYLES[glyph])
+    return line
+
+
+def bulleted(bullet: str, style: str, text: str, width: int, link: Link | None = None) -> list[Line]:
+    lines = [line.linked(link) for line in paragraph(text, width - 2)]
+    return hanging(Line(f"{bullet} ", f"{style} strong"), lines)
+
+
+def finding_lines(finding: Finding, width: int, link: Link | None = None) -> list[Line]:
+    return bulleted(*SEVERITIES[finding.severity], finding.message, width, link)
+
+
+def margins(comparison: Comparison) -> Sequence[float]:
+    margin = comparison.plan.margin
+    return (-margin, margin) if margin else ()
+
+
+def difference_bar(comparison: Comparison, axis: Axis) -> Line:
+    difference, style = comparison.difference, VERDICT_STYLES[comparison.verdict]
+    return axis.interval(difference.low, difference.estimate, difference.high, style, margins(comparison))
+
+
+def difference_axis(comparisons: Sequence[Comparison], width: int) -> Axis:
+    ends = [
+        (each.difference.low, each.difference.estimate, each.difference.high, *margins(each)) for each in comparisons
+    ]
+    values = [value for own in ends for value in own]
+    # Some room on the far side of zero, so that it reads as a line to cross and not as an edge.
+    return Axis.around([*values, *(-value / 6 for value in values)], width)

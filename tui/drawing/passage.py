@@ -1,0 +1,81 @@
+"""Long text made fit to show: capped, indented if it is JSON, and compared word by word."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+import msgspec
+
+from pairsight.tui.drawing.line import Line
+from pairsight.tui.text import visible
+
+LONGEST = 8_000  # characters shown; the pager has the rest
+ALIKE = 0.3  # below this share of common words, marking the differences would mark everything
+_WORD = re.compile(r"[\u2e80-\u9fff]\s*|[^\W\u2e80-\u9fff]+\s*|\S\s*|\s+")
+
+
+@dataclass(frozen=True)
+class Passage:
+    pieces: tuple[tuple[str, bool], ...]  # text, and whether the other run's text lacks it
+    left_out: int = 0  # characters past the cap
+
+    @classmethod
+    def of(cls, text: str) -> "Passage":
+        shown = readable(text[:LONGEST]).strip("\n")
+        return cls(((shown, False),) if shown else (), max(0, len(text) - LONGEST))
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.pieces)
+
+    def lines(self, width: int, style: str = "", changed: str = "") -> list[Line]:
+        lines = [Line()]
+        for text, differs in self.pieces:
+            for number, part in enumerate(text.split("\n")):
+                if number:
+                    lines.append(Line())
+                lines[-1].add(part, changed if differs and changed else style)
+        if self.left_out:
+            lines.append(Line(f"… {self.left_out:,} more characters: o opens the pager", "warn"))
+        return [piece for line in lines for piece in line.wrap(width)]
+
+    def squeezed(self, style: str = "", changed: str = "") -> Line:
+        """As one line, for where there is little room."""
+        line = Line()
+        for text, differs in self.pieces:
+            line.add(re.sub(r"\s+", " ", re.sub(r"\s*\n\s*", " ↵ ", text)), changed if differs and changed else style)
+        return line
+
+
+def readable(text: str) -> str:
+    if text[:1] in ("{", "[") and len(text) > 60 and "\n" not in text.rstrip():
+        with suppress(ValueError, RecursionError, msgspec.DecodeError):
+            text = msgspec.json.format(text, indent=2)
+    return visible(text)
+
+
+def compared(baseline: str, candidate: str) -> tuple[Passage, Passage]:
+    """Both texts, with the words marked that the other lacks."""
+    one, other = Passage.of(baseline), Passage.of(candidate)
+    if one.text == other.text:
+        return one, other
+    left, right = _WORD.findall(one.text), _WORD.findall(other.text)
+    matcher = SequenceMatcher(None, [word.rstrip() for word in left], [word.rstrip() for word in right])
+    blocks = matcher.get_matching_blocks()
+    if sum(block.size for block in blocks) < ALIKE * min(len(left), len(right)) or len(blocks) == 1:
+        return one, other
+    return (
+        Passage(_marked(left, [(block.a, block.size) for block in blocks]), one.left_out),
+        Passage(_marked(right, [(block.b, block.size) for block in blocks]), other.left_out),
+    )
+
+
+def _marked(words: Sequence[str], common: Sequence[tuple[int, int]]) -> tuple[tuple[str, bool], ...]:
+    pieces, done = [], 0
+    for start, size in common:
+        own = "".join(words[done:start])
+        pieces += [(own.rstrip(), True), (own[len(own.rstrip()) :] + "".join(words[start : start + size]), False)]
+        done = start + size
+    return tuple(piece for piece in pieces if piece[0])

@@ -1,0 +1,85 @@
+"""The cases that a query finds, with all that a list needs to draw them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+
+import numpy as np
+
+from pairsight.core.analysis.cases import CaseTable
+from pairsight.core.analysis.query import select
+from pairsight.core.analysis.selection import case_mask
+from pairsight.core.errors import PairsightError
+from pairsight.core.listing import SUBSETS
+from pairsight.core.results import Ints, Mask
+from pairsight.tui.drawing.passage import LONGEST
+from pairsight.tui.intents import Query
+from pairsight.tui.open_review import Snapshot
+
+_SHORTEST_PREAMBLE = 30  # characters
+
+
+@dataclass(frozen=True)
+class Listing:
+    snapshot: Snapshot
+    query: Query
+    cases: Ints
+    seen: Mask  # one entry a row
+    problem: str = ""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, query: Query, earlier: "Listing | None" = None) -> "Listing":
+        table, state, problem = snapshot.comparison.cases, snapshot.state, ""
+        follows_triage = query.subset == "unseen" or "label=" in query.where
+        if earlier and earlier.table is table and earlier.query == query and not follows_triage:
+            cases, problem = earlier.cases, earlier.problem
+        else:
+            try:
+                cases = _select(snapshot, query)
+            except PairsightError as error:
+                cases, problem = np.zeros(0, dtype=np.int64), str(error)
+        return cls(snapshot, query, cases, case_mask(table.results, state.seen)[cases], problem)
+
+    @property
+    def table(self) -> CaseTable:
+        return self.snapshot.comparison.cases
+
+    def id_at(self, row: int) -> str:
+        return self.table.ids[int(self.cases[row])]
+
+    def ids(self) -> list[str]:
+        return [self.table.ids[case] for case in self.cases.tolist()]
+
+    def row_of(self, case_id: str | None) -> int | None:
+        rows = np.flatnonzero(self.cases == self.table.results.case_index.get(case_id or "", -1))
+        return int(rows[0]) if len(rows) else None
+
+    def unseen_after(self, row: int, step: int) -> int | None:
+        """The nearest unseen row in that direction, going round the end."""
+        rows = np.flatnonzero(~self.seen)
+        return int(rows[np.argmin((step * (rows - row) - 1) % len(self.cases))]) if len(rows) else None
+
+
+def _select(snapshot: Snapshot, query: Query) -> Ints:
+    return select(
+        snapshot.comparison.cases,
+        subset=query.subset,
+        where=query.where,
+        sort=query.sort,
+        seen=snapshot.state.seen,
+        labels={case: given.label for case, given in snapshot.state.labels.items()},
+        only=query.only,
+    )
+
+
+def subset_sizes(snapshot: Snapshot) -> dict[str, int]:
+    return {name: len(_select(snapshot, Query(name, sort="case"))) for name in SUBSETS}
+
+
+def inputs_of(table: CaseTable, cases: Sequence[int]) -> dict[int, str]:
+    """A line of each case's input, without the instructions or examples that they all start with."""
+    rows = [(table.history(case, "baseline") or table.history(case, "candidate"))[0].row for case in cases]
+    inputs = [" ".join(detail.input[:LONGEST].split()) for detail in table.results.store.details(rows)]
+    shared = commonprefix(inputs).rfind(" ") + 1 if len(set(inputs)) > 1 else 0  # noqa: RUF071 (not paths)
+    shared *= shared > _SHORTEST_PREAMBLE
+    return {case: "…" * bool(shared) + text[shared:][:200] for case, text in zip(cases, inputs, strict=True)}

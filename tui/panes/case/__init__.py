@@ -1,0 +1,1 @@
+"""One case: its text, its repeats and its conversations."""

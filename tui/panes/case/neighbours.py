@@ -1,0 +1,34 @@
+"""The other cases of a case's group."""
+
+from pairsight.core.analysis.query import slice_filter
+from pairsight.core.wording.numbers import count
+from pairsight.tui.case_text import CaseText
+from pairsight.tui.drawing.blocks import flow, rule, shortened
+from pairsight.tui.drawing.line import Line, Link
+from pairsight.tui.drawing.plots import gain_style
+from pairsight.tui.intents import Query, Run, ShowCases
+
+MOST_SHOWN = 24
+
+
+def group_query(name: str) -> Query:
+    return Query("all", slice_filter("group", name))
+
+
+def group(text: CaseText, width: int) -> list[Line]:
+    table = text.table
+    if (name := table.group(text.case)) is None:
+        return []
+    others = [case for case in table.group_cases(text.case)[: MOST_SHOWN + 1].tolist() if case != text.case]
+    if not others:
+        return []
+    parts = []
+    for case in others[:MOST_SHOWN]:
+        link = Link(ShowCases(group_query(name), at=table.ids[case]))
+        change = "excluded" if table.excluded[case] else table.scale.change(table.difference[case])
+        parts.append(
+            Line(shortened(table.ids[case], 32), "", link).add(f" {change}", gain_style(table.gain[case]), link)
+        )
+    total = len(table.group_cases(text.case)) - 1
+    parts += [Line("v lists them all", "faint", Link(Run("group")))] * (total > MOST_SHOWN)
+    return [rule(f"Group {shortened(name, width // 2)}: {count(total, 'other case')}", width), *flow(parts, width)]

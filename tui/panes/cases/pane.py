@@ -1,0 +1,88 @@
+"""The Cases pane: a list of any length, worst first."""
+
+from pairsight.core.listing import SUBSETS
+from pairsight.tui.drawing.blocks import BLANK, DOT
+from pairsight.tui.drawing.line import Line, Link
+from pairsight.tui.drawing.plots import meter
+from pairsight.tui.intents import NeedInputs, Run
+from pairsight.tui.listing import Listing
+from pairsight.tui.panes.cases.columns import CaseColumns
+from pairsight.tui.widgets.canvas import Host
+from pairsight.tui.widgets.rows import Rows
+
+
+class CasesPane(Rows):
+    pane = "cases"
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self.listing: Listing | None = None
+        self.marked: set[str] = set()
+        self.searching = False
+        self._inputs: dict[int, str] = {}
+        self._columns: CaseColumns | None = None
+        self._read = 0
+
+    def present(self, listing: Listing, cursor: int) -> None:
+        if self.listing and self.listing.table.results is not listing.table.results:
+            self._inputs.clear()
+        self.listing, self.cursor, self.searching, self._read = listing, cursor, False, int(listing.seen.sum())
+        self.rebuild()
+
+    def add_inputs(self, inputs: dict[int, str]) -> None:
+        self._inputs.update(inputs)
+        self.forget_rows()
+
+    @property
+    def case_id(self) -> str | None:
+        return self.listing.id_at(self.cursor) if self.listing and self.row_count() else None
+
+    def row_count(self) -> int:
+        return len(self.listing.cases) if self.listing else 0
+
+    def heading(self) -> Line:
+        if not self.listing:
+            return Line("Cases", "strong")
+        query = self.listing.query
+        name = query.title or ("All cases" if query.subset == "all" else query.subset.replace("-", " ").capitalize())
+        order = f"{query.sort} first" if query.sort in ("worst", "best") else f"by {query.sort}"
+        return DOT.join(
+            [
+                Line(name, "strong", Link(Run("subset"))).add(f" {self.position()}"),
+                Line(query.where and f"/{query.where}", "accent", Link(Run("filter"))),
+                Line("searching…", "warn") if self.searching else Line(order, "muted", Link(Run("sort"))),
+            ]
+        )
+
+    def footing(self) -> Line:
+        total = self.row_count()
+        marked = Line(f"{len(self.marked):,} marked", "special strong") if self.marked else BLANK
+        read = meter(self._read / total, 10).add(f" {self._read:,} of {total:,} read", "muted") if total else BLANK
+        return DOT.join([marked, read])
+
+    def when_empty(self) -> str:
+        if not self.listing or self.listing.problem:
+            return self.listing.problem if self.listing else ""
+        query = self.listing.query
+        if query.where:
+            wider = "" if query.subset == "all" else " To search every case, press enter, then f and choose all."
+            return f"No case here matches the filter.{wider}"
+        return f"No case is in this subset ({SUBSETS[query.subset].lower()}). Press f for another."
+
+    def lay_out(self, width: int) -> Line:
+        assert self.listing
+        has_inputs = "input" in self.listing.table.results.baseline.mapping
+        self._columns = CaseColumns(self.listing, width, self.marked, self._inputs if has_inputs else None)
+        return self._columns.header()
+
+    def body(self, width: int, rows: range) -> list[Line]:
+        if self.listing and self._columns and self._columns.shows_inputs and rows:
+            cases = self.listing.cases
+            if any(case not in self._inputs for case in cases[rows.start : rows.stop].tolist()):
+                ahead = cases[rows.start : rows.stop + len(rows)].tolist()
+                self.host.follow(NeedInputs(tuple(case for case in ahead if case not in self._inputs)))
+        return super().body(width, rows)
+
+    def row(self, index: int, width: int) -> Line:
+        assert self.listing and self._columns
+        return self._columns.row(int(self.listing.cases[index]))

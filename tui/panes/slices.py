@@ -1,0 +1,123 @@
+"""The Slices pane: a forest plot."""
+
+import math
+from collections.abc import Callable
+
+from pairsight.core.analysis.comparison import Comparison, Slice
+from pairsight.core.analysis.query import slice_filter
+from pairsight.core.wording import sections
+from pairsight.tui.drawing.blocks import BLANK, DOT, GAP, shortened
+from pairsight.tui.drawing.line import Line, Link, cells
+from pairsight.tui.drawing.plots import VERDICT_STYLES, Axis, gain_style
+from pairsight.tui.intents import Query, Run, ShowCases
+from pairsight.tui.widgets.canvas import Host
+from pairsight.tui.widgets.rows import Rows
+
+# Each order's meaning, and its key given a slice and its gain.
+ORDERS: dict[str, tuple[str, Callable[[Slice, float], tuple[object, ...]]]] = {
+    "worst": ("Critical slices, then the largest drops", lambda each, gain: (not each.critical, each.p is None, gain)),
+    "best": ("The largest gains first", lambda each, gain: (each.p is None, -gain)),
+    "name": ("By field and value", lambda each, gain: (each.field, each.value)),
+    "size": ("The most cases first", lambda each, gain: (-each.cases,)),
+    "share": ("The largest part of the overall change first", lambda each, gain: (-abs(each.contribution),)),
+    "p": ("The strongest evidence first", lambda each, gain: (2 if each.p is None else each.p,)),
+}
+_MEASURED = 200
+_PLOT = 20  # the least width that the plot keeps
+
+
+class SlicesPane(Rows):
+    pane = "slices"
+
+    def __init__(self, host: Host, comparison: Comparison) -> None:
+        super().__init__(host)
+        self.order = "worst"
+        self._comparison = comparison
+        self._slices: list[Slice] = []
+        self._widths: dict[str, int] = {}
+        self._axis = Axis(-1, 1, _PLOT)
+        self.present(comparison)
+
+    def present(self, comparison: Comparison) -> None:
+        was, sign, key = self.slice, comparison.cases.scale.sign, ORDERS[self.order][1]
+        self._comparison = comparison
+        self._slices = sorted(
+            comparison.slices, key=lambda each: key(each, 0 if math.isnan(each.estimate) else sign * each.estimate)
+        )
+        names = [(each.field, each.value) for each in self._slices]
+        self.cursor = names.index((was.field, was.value)) if was and (was.field, was.value) in names else 0
+        self.rebuild()
+
+    def sort_by(self, order: str) -> None:
+        self.order = order
+        self.present(self._comparison)
+
+    @property
+    def slice(self) -> Slice | None:
+        return self._slices[self.cursor] if self._slices else None
+
+    @property
+    def cases_query(self) -> Query | None:
+        return Query("all", slice_filter(self.slice.field, self.slice.value)) if self.slice else None
+
+    def row_count(self) -> int:
+        return len(self._slices)
+
+    def heading(self) -> Line:
+        order = f"{self.order} first" if self.order in ("worst", "best") else f"by {self.order}"
+        return DOT.join([Line("Slices", "strong").add(f" {self.position()}"), Line(order, "muted", Link(Run("sort")))])
+
+    def footing(self) -> Line:
+        return Line("! critical  ~ exploratory  ┊ overall", "muted") if self._slices else BLANK
+
+    def when_empty(self) -> str:
+        return "No field divides these cases into slices. Press p and choose slice to name one."
+
+    def _cells(self, slices: list[Slice]) -> list[dict[str, str]]:
+        section = sections.slices(self._comparison, slices)
+        assert section
+        titles = ["interval" if title.endswith("interval") else title for title in section.header]
+        return [dict(zip(titles, row, strict=True)) for row in section.rows]
+
+    def lay_out(self, width: int) -> Line:
+        sample = self._slices[:: max(1, len(self._slices) // _MEASURED)]
+        rows = self._cells(sample)
+        needs = {title: max(len(title), *(cells(row[title]) for row in rows)) for title in rows[0]}
+        name = min(max(cells(sections.slice_name(each)) for each in sample), width * 3 // 10) + 2
+        self._widths = {"slice": max(name, 7)} | {title: needs[title] for title in ("cases", "change", "verdict")}
+        for extra in (("interval",), ("p",), ("baseline", "candidate"), ("share",), ("units",)):
+            spare = width - sum(size + 2 for size in self._widths.values()) - sum(needs[title] + 2 for title in extra)
+            if spare >= max(_PLOT, width // 4):
+                self._widths |= {title: needs[title] for title in extra}
+        self._widths = {title: self._widths[title] for title in rows[0] if title in self._widths}
+        judged = [each for each in self._slices if each.p is not None] or self._slices
+        ends = [end for each in judged for end in (each.low, each.estimate, each.high)]
+        self._axis = axis = Axis.around(ends, width - sum(size + 2 for size in self._widths.values()))
+        scale = self._comparison.cases.scale
+        reach = [end for end in ends if math.isfinite(end)] or [0.0]
+        ticks = [(0.0, "0", "muted"), *((end, scale.change(end), "muted") for end in (min(reach), max(reach)))]
+        titles = {title: Line(title, "muted") for title in self._widths} | {"slice": Line("  slice", "muted")}
+        return self._joined(titles, axis.labels(ticks))
+
+    def row(self, index: int, width: int) -> Line:
+        each, comparison = self._slices[index], self._comparison
+        words = self._cells([each])[0]
+        style = "muted" if each.verdict in ("inconclusive", "too small") else VERDICT_STYLES[each.verdict]
+        kind = Line("! ", "bad strong") if each.critical else Line("~ " if each.exploratory else "  ", "faint")
+        row = {title: Line(words[title], "muted") for title in self._widths}
+        row["slice"] = kind.add(
+            shortened(sections.slice_name(each), self._widths["slice"] - 2), "strong" * each.critical
+        )
+        row["change"] = Line(words["change"], gain_style(comparison.cases.scale.sign * each.estimate))
+        row["verdict"] = Line(each.verdict, style)
+        overall = [comparison.difference.estimate] * (comparison.scale.name == comparison.cases.scale.name)
+        bar = "faint" if each.verdict == "too small" else "accent" if style == "muted" else style
+        return self._joined(row, self._axis.interval(each.low, each.estimate, each.high, bar, overall))
+
+    def _joined(self, row: dict[str, Line], plot: Line) -> Line:
+        parts = [row[title].fit(size, right=title not in ("slice", "verdict")) for title, size in self._widths.items()]
+        return GAP.join([*parts[:-1], plot, parts[-1]])
+
+    def do_open(self) -> None:
+        if query := self.cases_query:
+            self.host.follow(ShowCases(query))

@@ -1,0 +1,162 @@
+"""What the comparison says, and what stands in its way."""
+
+from pairsight.core.analysis.comparison import Comparison, Table
+from pairsight.core.analysis.query import slice_filter
+from pairsight.core.wording import sections, verdict
+from pairsight.tui.drawing.blocks import BLANK, flow, paragraph, rule
+from pairsight.tui.drawing.line import Line, Link
+from pairsight.tui.drawing.outcomes import bulleted, difference_axis, difference_bar, finding_lines, margins
+from pairsight.tui.drawing.plots import VERDICT_STYLES, bar, gain_style
+from pairsight.tui.drawing.section import section_lines
+from pairsight.tui.intents import Explain, Query, ShowCases
+from pairsight.tui.open_review import Snapshot
+
+MOST_SLICES = 5
+
+
+def about(topic: str) -> Link:
+    return Link(Explain(topic), topic)
+
+
+def to_cases(cases: tuple[str, ...], title: str, topic: str) -> Link:
+    return Link(ShowCases(Query("all", only=cases, title=title)), topic) if cases else about(topic)
+
+
+def _to_subset(subset: str) -> Link:
+    return Link(ShowCases(Query(subset)), "moves")
+
+
+def conclusion(snapshot: Snapshot, width: int) -> list[Line]:
+    comparison = snapshot.comparison
+    return [
+        *_verdict(comparison, width),
+        *_gate(comparison, width),
+        *_findings(snapshot, width),
+        *section_lines(sections.scores(comparison), width, about("scores")),
+        *_moves(comparison, width),
+        *_notable_slices(comparison, width),
+        *_alternatives(comparison, width),
+    ]
+
+
+def _verdict(comparison: Comparison, width: int) -> list[Line]:
+    claim, link = verdict.sentence(comparison), about("verdict")
+    scope = verdict.inferred(comparison).removeprefix(claim)
+    counts = [Line(part, "muted") for part in verdict.counts(comparison).split(" · ")]
+    advice = paragraph(verdict.advice(comparison), width) if comparison.verdict == "inconclusive" else []
+    return [
+        *Line(claim, f"{VERDICT_STYLES[comparison.verdict]} strong", link).add(scope).wrap(width),
+        *flow(counts, width),
+        BLANK,
+        *_plot(comparison, width),
+        BLANK,
+        *advice,
+        *[BLANK] * bool(advice),
+    ]
+
+
+def _plot(comparison: Comparison, width: int) -> list[Line]:
+    scale, difference = comparison.scale, comparison.difference
+    left, right = ("better", "worse") if scale.lower_is_better else ("worse", "better")
+    before, after = Line(f"◂ {left} ", "muted"), Line(f" {right} ▸", "muted")
+    axis, indent = difference_axis([comparison], width - before.width - after.width), Line(" " * before.width)
+    figures = [(difference.estimate, "strong"), (difference.low, ""), (difference.high, "")]
+    marks = [(0.0, "0", "muted")]
+    for margin in margins(comparison):
+        marks.append((margin, scale.change(margin), "muted"))
+    name = f"{verdict.confidence_level(comparison.confidence)} interval"
+    legend = Line(name, "muted", about("interval")).add(", ┊ margin" * bool(margins(comparison)), "muted")
+    ticks = indent + axis.labels(marks)
+    used = len(ticks.plain.rstrip())
+    if used + legend.width + 2 > width:
+        foot = [ticks, legend.fit(width, right=True)]
+    else:
+        foot = [Line(ticks.plain.rstrip(), "muted") + legend.fit(width - used, right=True)]
+    return [
+        indent + axis.labels((value, scale.change(value), style) for value, style in figures),
+        indent + difference_bar(comparison, axis),
+        before + axis.baseline(margins(comparison)) + after,
+        *foot,
+    ]
+
+
+def _gate(comparison: Comparison, width: int) -> list[Line]:
+    gate = comparison.gate
+    lines = [
+        rule("Gate", width, about("gate")),
+        *paragraph(verdict.gate(comparison), width, "good" if gate.passed else "bad"),
+    ]
+    for reasons, bullet, style, prefix in ((gate.reasons, "✗", "bad", ""), (gate.lifted, "✓", "good", "Lifted: ")):
+        for reason in reasons:
+            link = to_cases(reason.cases, f"Gate: {reason.code}", "gate")
+            lines += bulleted(bullet, style, prefix + reason.message, width, link)
+    return [*lines, BLANK]
+
+
+def _findings(snapshot: Snapshot, width: int) -> list[Line]:
+    if not snapshot.findings:
+        return []
+    lines = [rule("Findings", width)]
+    for finding in snapshot.findings:
+        lines += finding_lines(finding, width, to_cases(finding.cases, f"Finding: {finding.code}", "findings"))
+    return [*lines, BLANK]
+
+
+def _moves(comparison: Comparison, width: int) -> list[Line]:
+    lines = [rule("Cases", width, about("moves"))]
+    if comparison.table:
+        return [*lines, *_two_by_two(comparison.table), BLANK]
+    moves = comparison.moves
+    parts = [
+        Line(f"{moves.worse:,} worse", "bad link", _to_subset("regressions")),
+        Line(f"{moves.better:,} better", "good link", _to_subset("improvements")),
+        Line(f"{moves.tied:,} tied", "muted"),
+    ]
+    return [*lines, *flow(parts, width), *_histogram(comparison, width), BLANK]
+
+
+def _two_by_two(table: Table) -> list[Line]:
+    def cell(cases: int, words: str, style: str, subset: str) -> Line:
+        link = _to_subset(subset)
+        return Line(f"{cases:,}", f"{style} strong", link).fit(9, right=True) + Line(f" {words}", style, link).fit(13)
+
+    return [
+        Line(" " * 20 + "candidate passes      candidate fails", "muted"),
+        Line("baseline passes ", "muted")
+        + cell(table.both, "both pass", "", "both-passing")
+        + cell(table.baseline_only, "regressed", "bad", "regressions"),
+        Line("baseline fails  ", "muted")
+        + cell(table.candidate_only, "improved", "good", "improvements")
+        + cell(table.neither, "both fail", "", "both-failing"),
+    ]
+
+
+def _histogram(comparison: Comparison, width: int) -> list[Line]:
+    section, found = sections.distribution(comparison), comparison.distribution
+    if not (section and found and found.bins):
+        return []
+    names, counts = (max(len(row[column]) for row in section.rows) for column in (0, 1))
+    # Ties usually dwarf the rest, so the scale is set by the cases that moved.
+    tallest = max([size for low, high, size in found.bins if low or high] or [1]) or 1
+    room, lines = min(width - names - counts - 5, 48), [BLANK]
+    for (low, high, size), (name, number) in zip(found.bins, section.rows, strict=True):
+        style = gain_style(comparison.cases.scale.sign * (low + high))
+        drawn = bar(min(size / tallest, 1), room, "faint" if style == "muted" else style)
+        lines.append(
+            Line(name.rjust(names), "muted").add(f" {number:>{counts}} ") + drawn.add("▸" * (size > tallest), "faint")
+        )
+    link = about("distribution")
+    return lines + [line.linked(link) for text in section.lines for line in paragraph(text, width, "muted")]
+
+
+def _notable_slices(comparison: Comparison, width: int) -> list[Line]:
+    lines = []
+    for each in sections.notable_slices(comparison)[:MOST_SLICES]:
+        link = Link(ShowCases(Query("all", slice_filter(each.field, each.value))), "slices")
+        lines += bulleted("!", VERDICT_STYLES[each.verdict], sections.slice_line(comparison, each), width, link)
+    return [rule("Slices to look at", width), *lines, BLANK] if lines else []
+
+
+def _alternatives(comparison: Comparison, width: int) -> list[Line]:
+    lines = [line for text in verdict.alternatives(comparison) for line in bulleted("·", "faint", text, width)]
+    return [rule("Other readings", width, about("alternatives")), *lines, BLANK] if lines else []

@@ -1,0 +1,1 @@
+"""The screens: starting, several candidates, and one review."""

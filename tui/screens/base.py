@@ -1,0 +1,197 @@
+"""What every screen has: a header, panes, a footer, dialogs, and one way from a key to its command."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.geometry import Region
+from textual.screen import Screen
+
+from pairsight.tui.commands import COMMANDS, FOOTERS, bound_to
+from pairsight.tui.dialogs.dialog import Dialog
+from pairsight.tui.dialogs.help import help_for, palette_for
+from pairsight.tui.dialogs.reader import Reader
+from pairsight.tui.drawing.blocks import GAP, spread
+from pairsight.tui.drawing.line import Line
+from pairsight.tui.explanations import explanation
+from pairsight.tui.intents import Choose, Explain, Intent, Press, Run
+from pairsight.tui.theme import LOOKS, Look
+from pairsight.tui.widgets.bar import Bar, fitting, key_hint
+from pairsight.tui.widgets.dialog_box import DialogBox, hints_of
+from pairsight.tui.widgets.frame import Frame
+
+if TYPE_CHECKING:
+    from pairsight.tui.app import PairsightApp
+
+HEADER_ROWS = 3
+MESSAGE_SECONDS = 4
+
+
+class BaseScreen(Screen[None], inherit_bindings=False):
+    AUTO_FOCUS = None
+    pane = "start"
+    legend: Sequence[tuple[str, str]] = ()
+
+    def __init__(self, owner: "PairsightApp") -> None:
+        super().__init__()
+        self.owner = owner
+        self.frames: Sequence[Frame] = ()
+        self.dialogs: list[Dialog] = []
+        self.message: Line | None = None
+        self.header = Bar(self, "header", self.header_lines)
+        self.footer = Bar(self, "footer", self._footer_lines)
+        self.body = Container(id="body")
+        self.box = DialogBox(self)
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        with self.body:
+            yield from self.frames
+        yield self.footer
+        yield self.box
+
+    @property
+    def look(self) -> Look:
+        return self.owner.look
+
+    @property
+    def dialog(self) -> Dialog | None:
+        return self.dialogs[-1] if self.dialogs else None
+
+    def header_lines(self, width: int) -> list[Line]:
+        raise NotImplementedError
+
+    def handlers(self) -> Sequence[object]:
+        """Where a command's method is looked for, in order."""
+        return (self, *self.frames)
+
+    def footer_label(self, command: str) -> str:
+        """Empty when the command has nothing to act on."""
+        return COMMANDS[command].label
+
+    def press(self, key: str) -> None:
+        with self.guarded():
+            self.message = None
+            if key == "ctrl+c":
+                self.do_quit()
+            elif dialog := self.dialog:
+                self._press_in(dialog, key)
+            elif command := bound_to(key, self.pane):
+                self.perform(command.name)
+            self.sync()
+
+    def _press_in(self, dialog: Dialog, key: str) -> None:
+        if key == "escape":
+            dialog.cancel()
+        elif not dialog.press(key):
+            command = bound_to("pagedown" if key == "space" else key, "case")
+            name = command.name if command else ""
+            name = {"next_case": "scroll_down", "previous_case": "scroll_up"}.get(name, name)
+            getattr(self.box, f"do_{name}", lambda: None)()
+
+    def paste(self, text: str) -> None:
+        if self.dialog:
+            self.dialog.paste(text)
+            self.sync()
+
+    def perform(self, name: str) -> None:
+        command = COMMANDS[name]
+        if self.pane in command.panes:
+            methods: Iterator[Callable[[], None] | None] = (
+                getattr(each, f"do_{name}", None) for each in self.handlers()
+            )
+            next(filter(None, methods), lambda: None)()
+        elif len(self.frames) > 1:
+            self.say(f"{command.shown_keys[0]} ({command.label}) works in {command.places}.", "warn")
+
+    def follow(self, intent: Intent) -> None:
+        match intent:
+            case Run(command):
+                self.perform(command)
+            case Press(key):
+                self.press(key)
+            case Choose() if self.dialog:
+                self.dialog.choose(intent)
+            case Explain(topic):
+                self.ask(explanation(topic))
+        self.sync()
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.owner.call_later(self.owner.show_error, error)
+
+    def show_error(self, error: Exception, title: str = "That did not work") -> None:
+        if not (isinstance(self.dialog, Reader) and self.dialog.error == repr(error)):
+            self.ask(Reader.of_error(error, title))
+
+    def ask(self, dialog: Dialog) -> None:
+        self.dialogs.append(dialog)
+        self.sync()
+
+    def say(self, text: str, style: str = "") -> None:
+        """Shown in the footer until the next key, or for a few seconds."""
+        self.message = message = Line(text, style)
+        self.footer.redraw()
+
+        def expire() -> None:
+            if self.message is message:
+                self.message = None
+                self.footer.redraw()
+
+        self.set_timer(MESSAGE_SECONDS, expire)
+
+    def sync(self) -> None:
+        """Bring the bars and the dialog box up to date."""
+        self.dialogs = [dialog for dialog in self.dialogs if not dialog.closed]
+        boxed = self.dialog if self.dialog and not self.dialog.inline else None
+        if boxed or self.box.dialog:
+            width, height = self.owner.size
+            self.box.present(boxed, Region(0, HEADER_ROWS - 1, width, height - HEADER_ROWS + 1))
+            for frame in (*self.frames, self.footer):
+                if frame.covered != bool(boxed):
+                    frame.covered = bool(boxed)
+                    frame.redraw()
+        self.header.inert = bool(self.dialog)
+        self.header.redraw()
+        self.footer.redraw()
+
+    def on_resize(self) -> None:
+        self.sync()
+
+    def _footer_lines(self, width: int) -> list[Line]:
+        if self.dialog and self.dialog.inline:
+            hints = hints_of(self.dialog, width // 3)
+            return [spread(self.dialog.lines(width - hints.width - 2, 1)[0], hints, width)]
+        always = GAP.join(map(self._hint, ("help", "quit")))
+        if self.message:
+            return [
+                spread(self.message, always, width) if self.message.width + always.width + 2 <= width else self.message
+            ]
+        hints = fitting([self._hint(name) for name in FOOTERS[self.pane].split()], width - always.width - 2)
+        return [spread(hints, always, width)]
+
+    def _hint(self, name: str) -> Line:
+        label = self.footer_label(name)
+        return key_hint(COMMANDS[name].shown_keys[0], label, Run(name)) if label else Line()
+
+    def do_help(self) -> None:
+        self.ask(help_for(self.pane, self.legend))
+
+    def do_palette(self) -> None:
+        self.ask(palette_for(self.pane, self.perform))
+
+    def do_theme(self) -> None:
+        if self.look is LOOKS["plain"]:
+            self.say("Colours are off, so the terminal's own are used.")
+            return
+        self.owner.wear("light" if self.look is LOOKS["dark"] else "dark")
+        for canvas in (self.header, *self.frames, self.footer):
+            canvas.redraw()
+
+    def do_quit(self) -> None:
+        self.owner.exit()

@@ -1,0 +1,88 @@
+"""Reading the files: progress, a picker where they are ambiguous, and the error if they cannot be read."""
+
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pairsight.core.errors import AmbiguityError
+from pairsight.tui.dialogs.picker import picker_for
+from pairsight.tui.dialogs.reader import in_words
+from pairsight.tui.drawing.line import Line
+from pairsight.tui.opening import Request
+from pairsight.tui.panes.start import StartPane
+from pairsight.tui.screens.base import BaseScreen
+
+if TYPE_CHECKING:
+    from pairsight.tui.app import PairsightApp
+    from pairsight.tui.opening import Opened
+
+
+class StartScreen(BaseScreen):
+    def __init__(self, owner: "PairsightApp", request: Request) -> None:
+        super().__init__(owner)
+        self.request = request
+        self.status = StartPane(self, request.sources)
+        self.frames = (self.status,)
+        self._began: float | None = None
+
+    def header_lines(self, width: int) -> list[Line]:
+        return [Line(" pairsight ", "accent badge"), Line("Is the candidate really better than the baseline?", "muted")]
+
+    def footer_label(self, command: str) -> str:
+        labels = {"back": "cancel", "reload": ""} if self._began else {"back": "", "reload": "try again"}
+        return labels.get(command, super().footer_label(command))
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.do_reload)
+        self._ticker = self.set_interval(0.1, self._tick)
+
+    def _tick(self) -> None:
+        if self._began:
+            self.status.show_progress(self.owner.opener.progress(), time.monotonic() - self._began)
+
+    def do_reload(self) -> None:
+        if self._began:
+            return
+        self._began, self.owner.unresolved = time.monotonic(), None
+        self.status.show_progress(None, 0)
+        work = partial(self.owner.opener.open, self.request, self.owner.background)
+        self.owner.background.review.submit(work, self._opened, self._failed, topic="open")
+        self.sync()
+
+    def _opened(self, opened: "Opened") -> None:
+        self._began = None
+        self._ticker.stop()
+        if self is not self.owner.screen_stack[0]:
+            self.owner.pop_screen()
+        self.owner.push_screen(screen_for(self.owner, opened))
+
+    def _failed(self, error: Exception) -> None:
+        self._began, self.owner.unresolved = None, error
+        if isinstance(error, AmbiguityError):
+            self.status.show_problem("Waiting for a choice", error.cause)
+            self.ask(picker_for(error, lambda choice: self._settle(error.option, choice)))
+        else:
+            self.status.show_problem("Could not open the comparison", in_words(error))
+        self.sync()
+
+    def _settle(self, option: str, choice: str) -> None:
+        self.request = self.request.settled(option, choice)
+        self.do_reload()
+
+    def do_back(self) -> None:
+        if self._began:
+            self._began = None
+            self.owner.background.review.drop("open")
+            self.owner.opener.cancel()
+            self.status.show_problem("Cancelled", "Nothing was changed.")
+        if self is not self.owner.screen_stack[0]:
+            self.owner.unresolved = None
+            self.owner.pop_screen()
+
+
+def screen_for(owner: "PairsightApp", opened: "Opened") -> BaseScreen:
+    from pairsight.tui.open_review import OpenReview
+    from pairsight.tui.screens.candidates import CandidatesScreen
+    from pairsight.tui.screens.review import ReviewScreen
+
+    return ReviewScreen(owner, opened) if isinstance(opened, OpenReview) else CandidatesScreen(owner, opened)

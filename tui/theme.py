@@ -1,0 +1,99 @@
+"""What the names of styles look like: dark, light, and plain for NO_COLOR."""
+
+import os
+from dataclasses import dataclass, field
+
+from rich.style import Style
+from textual.theme import BUILTIN_THEMES, Theme
+
+_COLOURS = {
+    # name: dark, light
+    "page": ("#14161b", "#ffffff"),
+    "raised": ("#21252e", "#f0f2f5"),
+    "cursor": ("#27406b", "#cfe2ff"),
+    "text": ("#d9dee7", "#1f2328"),
+    "muted": ("#949db0", "#59636e"),
+    "faint": ("#667085", "#848d97"),
+    "border": ("#3a4150", "#c9d1d9"),
+    "accent": ("#74aefa", "#0a5fd0"),
+    "good": ("#62d295", "#157a37"),
+    "bad": ("#ff8080", "#c9202d"),
+    "warn": ("#ebc06a", "#8f5f00"),
+    "special": ("#c9a5ff", "#7a45d6"),
+    "removed": ("#5c2a31", "#ffd7d5"),
+    "added": ("#1f5038", "#c2f0cd"),
+    "changed": ("#54451f", "#fbe9a9"),
+}
+_FOREGROUNDS = ("text", "muted", "faint", "border", "accent", "good", "bad", "warn", "special")
+_PLAIN = {
+    "faint": "dim",
+    "border": "dim",
+    "covered": "dim not bold not reverse",
+    "cursor": "reverse not dim",
+    "resting": "bold",
+    "badge": "bold reverse",
+    "caret": "reverse",
+    "strong": "bold",
+    "heading": "bold",
+    "key": "bold",
+    "link": "underline",
+    "struck": "strike",
+    "removed": "bold underline",
+    "added": "bold underline",
+    "changed": "bold underline",
+}
+
+
+@dataclass
+class Look:
+    textual: Theme
+    named: dict[str, str]
+    _combined: dict[str, Style] = field(default_factory=dict)
+
+    def style(self, names: str) -> Style:
+        if names not in self._combined:
+            parts = [self.named.get(name, "none") for name in ("page", *names.split())]
+            self._combined[names] = Style.combine(map(Style.parse, parts))
+        return self._combined[names]
+
+
+def _coloured(name: str, dark: bool) -> Look:
+    colour = {role: pair[not dark] for role, pair in _COLOURS.items()}
+    named = _PLAIN | {role: colour[role] for role in _FOREGROUNDS}
+    named |= {role: f"on {colour[role]}" for role in ("raised", "cursor")}
+    named |= {role: f"{colour['text']} on {colour[role]}" for role in ("removed", "added", "changed")}
+    named |= {
+        "page": f"{colour['text']} on {colour['page']}",
+        "resting": f"on {colour['raised']}",
+        "covered": f"not bold not reverse {colour['border']} on {colour['page']}",
+        "key": f"bold {colour['accent']}",
+    }
+    theme = Theme(
+        f"pairsight-{name}",
+        primary=colour["accent"],
+        warning=colour["warn"],
+        error=colour["bad"],
+        success=colour["good"],
+        foreground=colour["text"],
+        background=colour["page"],
+        surface=colour["raised"],
+        panel=colour["raised"],
+        dark=dark,
+    )
+    return Look(theme, named)
+
+
+LOOKS = {
+    "dark": _coloured("dark", dark=True),
+    "light": _coloured("light", dark=False),
+    "plain": Look(BUILTIN_THEMES["ansi-dark"], _PLAIN),
+}
+
+
+def preferred_look() -> str:
+    if os.environ.get("NO_COLOR"):
+        return "plain"
+    if (named := os.environ.get("PAIRSIGHT_THEME", "")) in LOOKS:
+        return named
+    # Some terminals give their colours as "foreground;background", where 7 and 15 are white.
+    return "light" if os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15") else "dark"
