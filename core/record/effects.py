@@ -1,0 +1,87 @@
+"""What an exclusion or a replacement does to the result, and what about it a lead should look at twice."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from pairsight.core.analysis.analyse import preview
+from pairsight.core.analysis.comparison import Outcome
+from pairsight.core.analysis.edits import Edits
+from pairsight.core.record.choosing import history
+from pairsight.core.record.snapshot import Snapshot
+from pairsight.core.record.target import Target
+from pairsight.core.results import BOTH, Role
+from pairsight.core.wording import verdict
+from pairsight.core.wording.numbers import count
+
+_LOPSIDED_SHARE = 0.8
+_LOPSIDED_LEAST = 3
+
+
+@dataclass(frozen=True)
+class Effect:
+    before: Outcome
+    after: Outcome
+    flags: tuple[str, ...]
+    lines: tuple[str, ...]  # before and after, then the flags
+
+
+def with_exclusion(edits: Edits, target: Target) -> Edits:
+    return replace(edits, cases=edits.cases | set(target.cases), executions=edits.executions | set(target.executions))
+
+
+def effect(snapshot: Snapshot, before: Edits, after: Edits, flags: Iterable[str]) -> Effect:
+    # As if approved: the point is to show whether the edits are what the gate turns on.
+    old, new = (preview(snapshot.results, snapshot.plan, replace(edits, approved=True)) for edits in (before, after))
+    flags = (*flips(old, new), *flags)
+    lines = (f"Before: {verdict.outcome(snapshot.analysed, old)}", f"After: {verdict.outcome(snapshot.analysed, new)}")
+    return Effect(old, new, flags, (*lines, *flags))
+
+
+def flips(before: Outcome, after: Outcome) -> list[str]:
+    flags = []
+    if before.verdict != after.verdict:
+        flags.append(f"Changes the verdict from {before.verdict} to {after.verdict}.")
+    if after.gate_passed and before.gate_passed is False:
+        flags.append("Turns the gate from shut to passed, which takes an approval to count.")
+    if before.gate_passed and after.gate_passed is False:
+        flags.append("Shuts the gate, which had passed.")
+    return flags
+
+
+def rule_flags(snapshot: Snapshot, rule: str) -> list[str]:
+    return [] if rule in snapshot.record.plan.rules else [f"The rule {rule} is not declared in the plan."]
+
+
+def target_flags(snapshot: Snapshot, target: Target) -> list[str]:
+    table, index = snapshot.table, snapshot.results.case_index
+    cases = [index[case] for case in target.cases if case in index]
+    single = set(target.executions)
+    attempts = [
+        attempt
+        for case in dict.fromkeys(key.case for key in target.executions)
+        for role in BOTH
+        for attempt in history(table, case, role)
+        if attempt.key in single and attempt.state != "replaced"
+    ]
+    gains = table.gain[cases]
+    favoured: list[Role] = ["candidate"] * int((gains < 0).sum())
+    favoured += ["baseline"] * int((gains > 0).sum())
+    for attempt in attempts:
+        if attempt.result != "partial":
+            other: Role = "baseline" if attempt.key.run == "candidate" else "candidate"
+            favoured.append(other if attempt.result == "pass" else attempt.key.run)
+    attempts += [attempt for case in cases for role in BOTH for attempt in table.history(case, role)]
+    flags = _lopsided(favoured)
+    if timeouts := sum(attempt.status == "timeout" and attempt.state != "replaced" for attempt in attempts):
+        flags.append(f"Removes {count(timeouts, 'timeout')}; a timeout of the system under test is one of its results.")
+    if critical := [case for case in target.touched if case in index and table.critical[index[case]]]:
+        flags.append(f"Touches {count(len(critical), 'critical case')}.")
+    return flags
+
+
+def _lopsided(favoured: Sequence[Role]) -> list[str]:
+    return [
+        f"Mostly favours the {role}: {favoured.count(role)} of the {len(favoured)} removals that help a run help it."
+        for role in BOTH
+        if favoured.count(role) >= max(_LOPSIDED_LEAST, _LOPSIDED_SHARE * len(favoured))
+    ]

@@ -1,0 +1,75 @@
+"""What an approval covers, and how that differs between then and now."""
+
+import hashlib
+
+import msgspec
+
+from pairsight.core.errors import PairsightError
+from pairsight.core.record.amendments import plan_changes
+from pairsight.core.record.event_file import quoted
+from pairsight.core.record.events import Evidence, Pairs, TypedPlan
+from pairsight.core.record.fingerprints import differences, fingerprints
+from pairsight.core.record.journal import Journal, short_id
+from pairsight.core.record.log import describe
+from pairsight.core.record.snapshot import Snapshot
+from pairsight.core.record.state import Exclusion
+
+
+def gather(snapshot: Snapshot) -> Evidence:
+    record, results, state = snapshot.record, snapshot.results, snapshot.state
+    runs = (results.baseline, results.candidate, *(replacement.rerun for replacement in snapshot.reruns.values()))
+    files = fingerprints({file for run in runs for file in run.files}, record.folder)
+    # Checked after hashing, so that the hashes are of the bytes that were compared.
+    if changed := results.store.changed_files():
+        raise PairsightError("This file has changed since it was read.", file=changed[0], hint="Reload the review.")
+    index, critical = results.case_index, snapshot.table.critical
+    labels = {case: label for case, label in state.labels.items() if case in index and critical[index[case]]}
+    return Evidence(
+        files=files,
+        plan={"results": list(record.sources), **snapshot.plan.typed()},
+        edits=tuple(sorted((edit.id, _edit_hash(edit)) for edit in (*state.exclusions, *state.replacements))),
+        labels=tuple(sorted((case, label.label) for case, label in labels.items() if not label.lapsed)),
+        given_up=record.journal.given_up,
+        verdict=snapshot.analysed.verdict,
+        vetoes=tuple(sorted({reason.code for reason in snapshot.analysed.gate.reasons})),
+    )
+
+
+def evidence_id(evidence: Evidence) -> str:
+    return _hash(msgspec.to_builtins(evidence, order="sorted"))[:16]
+
+
+def changes(then: Evidence, now: Evidence, journal: Journal) -> list[str]:
+    lines = differences(then.files, now.files) + amended(then.plan, now.plan)
+    for event_id, old, new in _differing(then.edits, now.edits):
+        what = "is no longer in force" if new is None else "is new" if old is None else "has changed in scope or reason"
+        event = journal.events.get(event_id)
+        kind = "Replacement" if event and event.kind == "replace" else "Exclusion"
+        lines.append(f"{kind} {short_id(event_id)} {what}" + (f": {describe(event, journal)}" if event else "."))
+    for case, old, new in _differing(then.labels, now.labels):
+        lines.append(f"The label of critical case {case} has changed: {old or 'none'} -> {new or 'none'}.")
+    for event_id in sorted(set(then.given_up) ^ set(now.given_up)):
+        lines.append(f"Event {event_id} was {'given up as lost' if event_id in now.given_up else 'found again'}.")
+    if then.verdict != now.verdict:
+        lines.append(f"The verdict was {then.verdict}, and is now {now.verdict}.")
+    if then.vetoes != now.vetoes:
+        old, new = (", ".join(evidence.vetoes) or "nothing" for evidence in (then, now))
+        lines.append(f"What shuts the gate has changed: {old} -> {new}.")
+    return lines
+
+
+def amended(then: TypedPlan, now: TypedPlan) -> list[str]:
+    return [f"The plan has changed, {change}." for change in plan_changes(then, now)]
+
+
+def _differing(then: Pairs, now: Pairs) -> list[tuple[str, str | None, str | None]]:
+    old, new = dict(then), dict(now)
+    return [(key, old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)]
+
+
+def _edit_hash(edit: Exclusion) -> str:
+    return _hash([sorted(edit.target.cases), sorted(edit.target.executions), edit.rule, edit.reason])
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(quoted(value).encode()).hexdigest()

@@ -1,0 +1,49 @@
+"""What an exclusion, a restoration or a replacement applies to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from pairsight.core.analysis.edits import ExecutionKey
+from pairsight.core.record.events import Exclude, Restore, StoredKey
+from pairsight.core.results import BOTH
+from pairsight.core.wording.numbers import count, listing
+
+Item = str | StoredKey  # a case, or one execution
+
+
+@dataclass(frozen=True)
+class Target:
+    """Whole cases, and single executions. A filter or a group is resolved to these at once, and never run again."""
+
+    cases: tuple[str, ...] = ()
+    executions: tuple[ExecutionKey, ...] = ()
+    chosen_by: str = field(default="", compare=False)
+
+    @classmethod
+    def of(cls, items: Iterable[Item], chosen_by: str = "") -> "Target":
+        distinct = dict.fromkeys(items)
+        cases = tuple(item for item in distinct if isinstance(item, str))
+        return cls(cases, tuple(ExecutionKey(*item) for item in distinct if not isinstance(item, str)), chosen_by)
+
+    @property
+    def touched(self) -> tuple[str, ...]:
+        """Every case that is named, whole or by an execution."""
+        return tuple(dict.fromkeys((*self.cases, *(key.case for key in self.executions))))
+
+    def __bool__(self) -> bool:
+        return bool(self.cases or self.executions)
+
+    def __str__(self) -> str:
+        parts = [named(list(self.cases), "case")] if self.cases else []
+        for role in BOTH:
+            if names := [f"{key.case} repeat {key.repeat}" for key in self.executions if key.run == role]:
+                parts.append(named(names, f"{role} execution"))
+        return (" and ".join(parts) or "nothing") + (f", chosen by {self.chosen_by}" if self.chosen_by else "")
+
+
+def items(holder: Target | Exclude | Restore) -> tuple[Item, ...]:
+    return (*holder.cases, *holder.executions)
+
+
+def named(names: list[str], noun: str) -> str:
+    return f"{noun} {names[0]}" if len(names) == 1 else f"{count(len(names), noun)} ({listing(names)})"
