@@ -3,7 +3,7 @@ BIN := .venv/bin
 RUNTIME := .venv/.runtime
 DEVELOP := .venv/.develop
 
-.PHONY: demo test check wheel coverage bench samples screenshots
+.PHONY: demo test check wheel coverage bench samples docs screenshots
 
 demo: $(RUNTIME)
 	$(BIN)/pairsight demo
@@ -16,6 +16,9 @@ check: $(DEVELOP)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+wheel: $(RUNTIME)
+	.ci/wheel
+
 coverage: $(DEVELOP)
 	$(BIN)/python -m tests.bench.coverage
 
@@ -24,6 +27,9 @@ bench: $(DEVELOP)
 
 samples: $(RUNTIME)
 	$(BIN)/python -m pairsight.sample_runs.generate
+
+docs: $(DEVELOP)
+	$(BIN)/python -m tests.command_reference
 
 screenshots: $(DEVELOP)
 	$(BIN)/python -m tests.tui.screenshots

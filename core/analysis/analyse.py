@@ -13,7 +13,7 @@ from pairsight.core.analysis.fragility import fragility_of
 from pairsight.core.analysis.graders import graders_of
 from pairsight.core.analysis.mismatches import names
 from pairsight.core.analysis.pairs import Pairs, confidence_of, in_closed_form
-from pairsight.core.analysis.planning import change_to_settle
+from pairsight.core.analysis.planning import advice_for
 from pairsight.core.analysis.reading import Reading
 from pairsight.core.analysis.repeats import distribution_of, repeats_of, variance_of
 from pairsight.core.analysis.selection import EXCLUDED, REPLACED
@@ -23,7 +23,7 @@ from pairsight.core.analysis.verdict import FEWEST_UNITS, judge
 from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.results import TIMEOUT, Results
-from pairsight.core.stats import Interval, plan_power
+from pairsight.core.stats import Interval
 from pairsight.core.values import OPERATIONS
 from pairsight.core.wording.numbers import listing
 
@@ -60,7 +60,7 @@ def analyse(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Comparison
         moves=Moves(int((gain > 0).sum()), int((gain < 0).sum()), int((gain == 0).sum())),
         findings=findings_of(assessment, other_policy),
         slices=slices_of(reading, results.slices, assessment.critical_slices),
-        without_exclusions=assessment.unedited and assessment.unedited.outcome,
+        without_exclusions=assessment.unedited.outcome if assessment.unedited else None,
         without_errors=None if dropping else other_policy,
         with_errors=other_policy if dropping else None,
         filled=_filled(reading),
@@ -74,15 +74,7 @@ def analyse(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Comparison
         operations=assessment.operations,
         guardrails=assessment.guardrails,
         fragility=fragility_of(reading),
-        power=variance
-        and plan_power(
-            variance,
-            cases=counts.cases,
-            units=counts.units,
-            score_range=scale.width,
-            change=change_to_settle(difference, scale, plan),
-            confidence=confidence_of(plan),
-        ),
+        power=advice_for(reading, variance) if variance else None,
         cases=table,
     )
 

@@ -15,7 +15,7 @@ from pairsight.core.analysis.selection import REPLACED
 from pairsight.core.analysis.tally import Tally
 from pairsight.core.analysis.verdict import FEWEST_UNITS
 from pairsight.core.finding import Finding
-from pairsight.core.wording.numbers import count, listing, moment, percent
+from pairsight.core.wording.numbers import count, duration, listing, moment, percent
 
 SEVERITIES = ("blocker", "warning", "note")
 FEW_UNITS = 10
@@ -151,8 +151,8 @@ def error_window(reading: Reading) -> Iterator[Finding]:
             yield Finding(
                 "error-window",
                 "warning",
-                f"{errors.sum():,} of the {tally.selection.role}'s {len(failed):,} errors fall between {moment(opens)} "
-                f"and {moment(closes)}, when the {other.selection.role} was not running. If that was an outage, "
+                f"{errors.sum():,} of the {tally.selection.role}'s {len(failed):,} errors fall within "
+                f"{duration(closes - opens)} of {moment(opens)}, when the {other.selection.role} was not running. If that was an outage, "
                 "rerun them; next time, interleave the runs.",
                 names(reading, tally.count(errors) > 0),
             )

@@ -52,6 +52,9 @@ def _fewest_cases(reading: Reading, plan: Plan) -> tuple[tuple[str, ...] | None,
         kept[removed] = False
         return judge(reading.interval(pairs.only(kept), plan), scale, plan.margin) != verdict
 
+    def shortest(order: Ints) -> Ints:
+        return order[: 1 + bisect_left(range(1, len(order)), True, key=lambda size: changes(order[:size]))]
+
     found = []
     for direction in {"better": (-1,), "worse": (1,)}.get(verdict, (-1, 1)):
         keys = direction * pull
@@ -61,7 +64,7 @@ def _fewest_cases(reading: Reading, plan: Plan) -> tuple[tuple[str, ...] | None,
             # Past the cases that pull this way, removing more only loses evidence.
             order = order[keys[order] < 0]
         if len(order) and changes(order):
-            found.append(order[: 1 + bisect_left(range(1, len(order)), True, key=lambda n, o=order: changes(o[:n]))])  # type: ignore[misc]
+            found.append(shortest(order))
     if not found:
         return None, most
     return tuple(reading.results.case_ids[case] for case in pairs.cases[min(found, key=len)]), most

@@ -103,7 +103,7 @@ def _used(reading: Reading, tally: Tally, column: Coded | None) -> list[str]:
     if column is None or len(column.labels) == 1:
         return list(column.labels) if column else []
     codes = column.codes[tally.valid & tally.within(reading.compared)]
-    return [column.labels[code] for code in np.flatnonzero(np.bincount(codes + 1)[1:])]
+    return [column.labels[code] for code in np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()]
 
 
 def _numbered(column: Coded | None, versions: list[str], size: int) -> Hashes:

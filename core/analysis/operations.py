@@ -37,7 +37,7 @@ def operations_of(reading: Reading, wanted: Collection[str] = OPERATIONS) -> tup
 
 
 def check_guardrail(guardrail: Guardrail, operations: Collection[Operation]) -> GuardrailCheck:
-    """A guardrail holds when the whole interval is within it, as the goal must be; `observed` asks only the estimate."""
+    """As with the goal, the whole interval must be within the limit; `observed` asks that only of the estimate."""
     operation = next((each for each in operations if each.measure == guardrail.measure), None)
     name = MEASURE_NAMES[guardrail.measure]
     if operation is None:

@@ -6,13 +6,16 @@ from typing import Any
 
 from pairsight.core.analysis.comparison import Comparison
 from pairsight.core.analysis.pairs import confidence_of
+from pairsight.core.analysis.reading import Reading
 from pairsight.core.analysis.scale import Scale
 from pairsight.core.analysis.verdict import threshold
 from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.stats import Interval, PowerAdvice, VarianceSplit, assumed_split, plan_power
 
+USUAL_POWER = 0.8
 USUAL_GROUP_CORRELATION = 0.2
+USUAL_RUN_SHARE = 0.5
 LADDER = (0.01, 0.02, 0.03, 0.05, 0.1)
 
 
@@ -37,6 +40,12 @@ def change_to_settle(difference: Interval, scale: Scale, plan: Plan) -> float | 
     return min(distance, scale.width or distance)
 
 
+def advice_for(reading: Reading, split: VarianceSplit) -> PowerAdvice:
+    scale, plan, difference = reading.scoring.scale, reading.plan, reading.difference
+    size = len(reading.pairs.cases), difference.units
+    return _advice(split, scale, plan, size, change_to_settle(difference, scale, plan), USUAL_POWER)
+
+
 def from_results(comparison: Comparison, change: float | None, power: float) -> Forecast:
     if comparison.variance is None:
         raise PairsightError(
@@ -56,6 +65,8 @@ def from_assumptions(plan: Plan, assumed: Mapping[str, Any], change: float | Non
     assumed = {"repeats": plan.repeats or 1, **assumed}
     if group_size > 1:
         assumed = {"group_correlation": USUAL_GROUP_CORRELATION, **assumed}
+    if assumed["repeats"] > 1:
+        assumed = {**assumed, "run_share": USUAL_RUN_SHARE}
     split = assumed_split(change=change or 0.0, **assumed)
     size = cases, round(cases / group_size)
     return _forecast(split, Scale("pass rate", (0.0, 1.0), binary=True), plan, size, change, power, assumed)
@@ -70,12 +81,17 @@ def _forecast(
     power: float,
     assumed: Mapping[str, float],
 ) -> Forecast:
+    reach = scale.width or scale.spread
+    changes = (change, *(step * reach for step in LADDER if reach))
+    advice, *others = (_advice(split, scale, plan, size, each, power) for each in changes)
+    return Forecast(scale, power, confidence_of(plan), *size, assumed, split, advice, tuple(others))
+
+
+def _advice(
+    split: VarianceSplit, scale: Scale, plan: Plan, size: tuple[int, int], change: float | None, power: float
+) -> PowerAdvice:
     cases, units = size
-    confidence, reach = confidence_of(plan), scale.width or scale.spread
-    advice, *others = (
-        plan_power(
-            split, cases=cases, units=units, score_range=scale.width, change=each, confidence=confidence, power=power
-        )
-        for each in (change, *(step * reach for step in LADDER if reach))
+    confidence = confidence_of(plan)
+    return plan_power(
+        split, cases=cases, units=units, score_range=scale.width, change=change, confidence=confidence, power=power
     )
-    return Forecast(scale, power, confidence, cases, units, assumed, split, advice, tuple(others))

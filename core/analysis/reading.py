@@ -35,7 +35,7 @@ class Reading:
         budget = budgets(results, plan)
         if scoring.fewest_repeats > min(budget):
             raise PairsightError(
-                f"{scoring.pass_metric} needs {scoring.fewest_repeats} repeats of each case, and a run has {min(budget)}.",
+                f"{scoring.pass_metric} needs {scoring.fewest_repeats} repeats a case; a run has {min(budget)}.",
                 hint="Choose a smaller K, or run more repeats.",
             )
         named_out = case_mask(results, edits.cases if edits else ())
@@ -180,7 +180,7 @@ class Reading:
         assert classifier is not None
         if max(int(tally.slots[pairs.cases].max(initial=0)) for tally in self.tallies) > 1:
             raise PairsightError(
-                f"{as_typed(classifier.metric)} needs one prediction for each case in each run, and these have repeats.",
+                f"{as_typed(classifier.metric)} needs one prediction a case in each run, and these have repeats.",
                 hint="Make each repeat a case (--case ID --case REPEAT) and keep them together (--group ID).",
             )
         columns = [classifier.truth[pairs.cases]]

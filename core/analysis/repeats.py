@@ -57,7 +57,7 @@ def _by_repeat(reading: Reading, tally: Tally) -> dict[str, float]:
     codes = repeat.codes[rows] + 1
     sizes, totals = np.bincount(codes)[1:], np.bincount(codes, tally.score[rows])[1:]
     whole = np.flatnonzero(sizes * 2 > len(reading.pairs.cases))
-    return {repeat.labels[code]: float(totals[code] / sizes[code]) for code in whole}
+    return {repeat.labels[code]: float(totals[code] / sizes[code]) for code in whole.tolist()}
 
 
 def variance_of(reading: Reading) -> VarianceSplit | None:
@@ -70,9 +70,8 @@ def variance_of(reading: Reading) -> VarianceSplit | None:
         single if reading.scoring.pass_metric else (tally.variance[pairs.cases], tally.scored[pairs.cases])
         for tally in reading.tallies
     )
-    return variance_split(
-        pairs.differences, *first, *second, pairs.groups, weighting=reading.plan.weighting, weights=pairs.weights
-    )
+    columns = pairs.differences, first[0], first[1], second[0], second[1]
+    return variance_split(*columns, pairs.groups, weighting=reading.plan.weighting, weights=pairs.weights)
 
 
 def distribution_of(reading: Reading) -> Distribution | None:

@@ -88,10 +88,10 @@ def _check_range(results: Results, plan: Plan, run: Executions) -> None:
         first = outside[0]
         detail = results.store.details([int(run.row[first])])[0]
         raise PairsightError(
-            f"case {results.case_ids[run.case[first]]} scores {run.score[first]:g}, outside the range {low:g}:{high:g}.",
+            f"case {results.case_ids[run.case[first]]} scores {run.score[first]:g}, outside --range {low:g}:{high:g}.",
             file=detail.file,
             record=detail.position,
-            hint="Widen --range. If the value stands for a failed grading, leave it empty and record the error.",
+            hint="Widen the range. If the value stands for a failed grading, leave it empty and record the error.",
         )
 
 

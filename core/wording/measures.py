@@ -36,5 +36,4 @@ def limit_and_change(guardrail: Guardrail, estimate: float, high: float) -> tupl
             return "higher without bound"
         return relative(change) if guardrail.relative else figure(guardrail.measure, change, "+")
 
-    bound = "at most" if guardrail.inclusive else "under"
-    return f"a limit of {bound} {written(guardrail.limit)}", written(estimate), written(high)
+    return f"the limit of {written(guardrail.limit)}", written(estimate), written(high)

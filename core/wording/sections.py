@@ -44,7 +44,7 @@ def slice_kind(each: Slice) -> str:
 
 
 def notable_slices(comparison: Comparison) -> list[Slice]:
-    """Those that a one-screen report must not leave out: critical ones, and those that go against the overall change."""
+    """Those that a short report must not leave out: critical ones, and those that go against the overall change."""
     against = "better" if comparison.paired_verdict == "worse" else "worse"
     return [each for each in comparison.slices if each.critical or each.verdict == against]
 
@@ -125,7 +125,8 @@ def noise(comparison: Comparison) -> str | None:
         return "With one repeat, run-to-run noise cannot be told apart from the choice of cases."
     if split.noise_share is None:
         return None
-    return f"Of the uncertainty, {split.noise_share:.0%} is run-to-run noise and {1 - split.noise_share:.0%} the choice of cases."
+    share = split.noise_share
+    return f"Of the uncertainty, {share:.0%} is run-to-run noise and {1 - share:.0%} the choice of cases."
 
 
 def repeats(comparison: Comparison) -> Section | None:
@@ -171,7 +172,8 @@ def distribution(comparison: Comparison) -> Section | None:
     found, scale = comparison.distribution, comparison.cases.scale
     if found is None or comparison.table:
         return None
-    line = f"Median {scale.change(found.median)}{scale.unit}; the middle half lie from {verdict.ends(scale, *found.quartiles)}."
+    middle = verdict.ends(scale, *found.quartiles)
+    line = f"Median {scale.change(found.median)}{scale.unit}; the middle half lie from {middle}."
     rows = tuple(
         (scale.change(low) if low == high else verdict.ends(scale, low, high), f"{size:,}")
         for low, high, size in found.bins
@@ -201,7 +203,7 @@ def graders(comparison: Comparison) -> Section | None:
         figures = (scale.score(each.baseline), scale.score(each.candidate), scale.change(difference.estimate))
         span = verdict.ends(scale, difference.low, difference.high)
         rows.append((shorten(scale.name), *figures, span, grader_verdict(each), ", ".join(parts) or "-"))
-    line = f"The other scores, uncorrected, and how each agrees with {shorten(comparison.cases.scale.name)} on the same executions."
+    line = f"The other scores, uncorrected, and how each agrees with {shorten(comparison.cases.scale.name)}."
     return Section(
         "Graders", (line,), ("score", *BOTH, "change", _interval(comparison), "verdict", "agreement"), tuple(rows)
     )

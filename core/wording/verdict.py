@@ -106,7 +106,8 @@ def observed(comparison: Comparison) -> str:
             f"Only the candidate passes {count(table.candidate_only, 'case')}, only the baseline "
             f"{table.baseline_only:,}; both pass {table.both:,} and both fail {table.neither:,}."
         )
-    return f"The candidate does better on {count(moves.better, 'case')}, worse on {moves.worse:,}, and ties {moves.tied:,}."
+    better = count(moves.better, "case")
+    return f"The candidate does better on {better}, worse on {moves.worse:,}, and the same on {moves.tied:,}."
 
 
 def inferred(comparison: Comparison) -> str:
@@ -114,7 +115,7 @@ def inferred(comparison: Comparison) -> str:
     plan = comparison.plan
     like = "groups" if comparison.cases.results.groups else "cases"
     if plan.sample == "challenge":
-        about = f"These cases were picked to be hard, so this is about {like} like them, not {plan.population or 'real use'}."
+        about = f"These are a challenge set: this is about {like} like them, not {plan.population or 'real use'}."
     elif plan.population:
         about = f"This is about {plan.population}" + ("." if plan.sample else ", if the cases represent that.")
     else:
@@ -151,7 +152,11 @@ def gate(comparison: Comparison) -> str:
         goal = f"lose less than {scale.size(plan.margin or 0)}"
     else:
         goal = f"gain more than {scale.size(plan.min_gain)}" if plan.min_gain else "show a gain"
-    return f"{'Passed' if comparison.gate.passed else 'Not passed'} (goal: {goal})."
+    if comparison.gate.passed:
+        return f"Passed: the goal ({goal}) is met, and nothing vetoes."
+    if any(reason.code in ("goal", "few-units", "missing-outcomes") for reason in comparison.gate.reasons):
+        return f"Not passed: the goal ({goal}) is not met."
+    return f"Not passed: the goal ({goal}) is met, but there is a veto."
 
 
 def alternatives(comparison: Comparison) -> list[str]:

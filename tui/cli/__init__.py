@@ -48,8 +48,9 @@ class Commands(click.Group):
             return ctx.exit(PIPE_CLOSED)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        kwargs["standalone_mode"] = False
         try:
-            code = super().main(*args, **kwargs | {"standalone_mode": False})
+            code: object = super().main(*args, **kwargs)
         except click.exceptions.NoArgsIsHelpError as error:
             click.echo(error.format_message())
             code = 0

@@ -27,7 +27,7 @@ SHARE = click.FloatRange(0, 1)
 @click.option("--group-size", "cases_per_group", type=click.FloatRange(min=1), metavar="N",
               help="With --rate: the cases in a group.")  # fmt: skip
 @click.option("--group-correlation", type=SHARE, metavar="SHARE",
-              help="With --group-size: the share of the variance that a group has in common. Default: 0.2.")  # fmt: skip
+              help="With --group-size: the share of the variance common to a group. Default: 0.2.")  # fmt: skip
 @json_option
 @plan_options
 def power(

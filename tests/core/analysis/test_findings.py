@@ -1,0 +1,77 @@
+import random
+
+import pytest
+
+from tests.runs import rows, table
+
+
+def found(comparison):
+    return {finding.code: finding for finding in comparison.findings}
+
+
+def realistic(seed, start=0, **fields):
+    draw = random.Random(seed)
+    run = rows(
+        [[int(draw.random() < 0.7) for _ in range(3)] for _ in range(100)],
+        **{"document_id": lambda case: f"d{case // 4}", "grader_version": "v1", "model": "m-2026-01-01"} | fields,
+    )
+    return [
+        row | {"output": f"answer {draw.random()}", "latency": draw.random(), "timestamp": 1.8e9 + start + number}
+        for number, row in enumerate(run)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_clean_comparison_has_no_findings(compared, seed):
+    assert compared(realistic(seed), realistic(seed + 10, start=5000)).findings == ()
+
+
+def test_cached_repeats(compared):
+    cached = [row | {"output": row["case_id"], "score": len(row["case_id"]) % 2} for row in realistic(2)]
+    assert "candidate" in found(compared(realistic(1), cached))["identical-repeats"].message
+
+
+def test_a_model_that_changed_within_a_run(compared):
+    mixed = realistic(2, model=lambda case: "m-2026-01-01" if case < 50 else "m-2026-06-01")
+    assert "2 model versions" in found(compared(realistic(1), mixed))["model-mismatch"].message
+
+
+def test_a_model_that_changed_between_two_prompts(compared):
+    comparison = compared(realistic(1, run="main"), realistic(2, run="new-prompt", model="m-2026-06-01"))
+    assert "m-2026-01-01 to m-2026-06-01" in found(comparison)["model-mismatch"].message
+
+
+def test_two_models_under_test_are_no_finding(compared):
+    assert compared(realistic(1), realistic(2, model="other")).findings == ()
+
+
+@pytest.mark.parametrize(
+    ("start", "failing", "flagged"),
+    [(5000, range(90, 110), True), (0, range(90, 110), False), (5000, range(0, 300, 15), False)],
+)
+def test_errors_that_cluster_while_the_other_run_was_idle(compared, start, failing, flagged):
+    candidate = realistic(2, start)
+    for number in failing:
+        candidate[number] |= {"score": None, "error": "503"}
+    assert ("error-window" in found(compared(realistic(1), candidate))) == flagged
+
+
+def test_errors_that_decide_the_verdict(compared):
+    baseline, candidate = table(60, 20, 2, 18)
+    candidate = [row | {"error": "503"} if 60 <= case < 80 else row for case, row in enumerate(candidate)]
+    assert len(found(compared(baseline, candidate))["errors-matter"].cases) == 20
+
+
+def test_a_run_that_scores_zero_everywhere(compared):
+    assert set(found(compared(*table(0, 15, 0, 5)))) == {"all-zero"}
+
+
+def test_few_and_lopsided_units(compared):
+    assert set(found(compared(*table(4, 1, 1, 1)))) == {"few-units"}
+    assert set(found(compared(*table(80, 5, 5, 10, group=lambda case: f"g{max(case, 85)}")))) == {"lopsided-units"}
+
+
+def test_a_heavy_tail_and_no_variation(compared):
+    costs = [2 + case % 7 / 10 for case in range(40)]
+    assert found(compared(rows([2.25] * 40), rows([90, *costs[1:]])))["heavy-tail"].cases == ("q0",)
+    assert set(found(compared(rows([3] * 40), rows([3] * 40)))) == {"no-variation"}

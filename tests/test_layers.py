@@ -1,0 +1,44 @@
+"""Data flows one way: files, readers, analysis, record, terminal."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+NETWORK = ("socket", "urllib", "http", "requests")
+FORBIDDEN = {
+    "core": ("textual", "rich", "click", "pandas", "pairsight.tui", *NETWORK),
+    "core/stats": ("duckdb", "os", "pathlib", "scipy.stats", "pairsight.core.readers", "pairsight.core.analysis"),
+    "core/readers": ("pairsight.core.analysis", "pairsight.core.record", "pairsight.core.review"),
+    "core/analysis": ("duckdb", "pairsight.core.record", "pairsight.core.review"),
+    "core/wording": ("duckdb", "pairsight.core.readers", "pairsight.core.review"),
+    "core/record": ("duckdb",),
+    "tui": ("duckdb", "scipy", "pandas", "yaml", *NETWORK),
+    "tui/cli": ("textual",),
+    "tui/panes": ("pairsight.core.stats", "pairsight.core.readers"),
+}
+
+
+def nodes(folder):
+    paths = sorted((ROOT / folder).rglob("*.py"))
+    assert paths
+    return [(path.relative_to(ROOT), node) for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))]
+
+
+def imported(node):
+    if isinstance(node, ast.ImportFrom):
+        return [f"{node.module}.{alias.name}" for alias in node.names]
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+
+
+@pytest.mark.parametrize("folder", FORBIDDEN)
+def test_a_layer_imports_only_what_lies_before_it(folder):
+    banned = tuple(f"{name}." for name in FORBIDDEN[folder])
+    assert [
+        (path, name) for path, node in nodes(folder) for name in imported(node) if f"{name}.".startswith(banned)
+    ] == []
+
+
+def test_the_core_never_prints():
+    assert [path for path, node in nodes("core") if isinstance(node, ast.Name) and node.id == "print"] == []
