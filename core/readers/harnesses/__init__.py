@@ -20,20 +20,23 @@ HARNESSES = (
     ),
     Harness(
         "terminal_bench",
-        "trial_name",
-        ("results[].trial_name results[].failure_mode", "trial_name instruction failure_mode parser_results"),
+        "trial_name is_resolved",
+        (
+            "results[].task_id results[].is_resolved results[].failure_mode",
+            "trial_name instruction failure_mode parser_results",
+        ),
         tree=True,
     ),
     Harness("helm", "train_trial_index", ("[].instance_id [].stats[].name.name",), tree=True),
     Harness("inspect_ai", '"eval"', ("eval.task eval.created eval.dataset",), other=is_inspect_archive),
     Harness(
         "lm_eval",
-        'doc_id resps _stderr, "alias"',
+        'doc_id resps gen_args_0 _stderr, "alias"',
         ("resps filtered_resps", "[].resps [].filtered_resps", "results{} configs{} n-shot{}"),
     ),
     Harness(
         "promptfoo",
-        'evalId "prompts" "provider" latencyMs gradingResult',
+        'evalId "prompts" "provider" latencyMs gradingResult {"cost":',
         (
             "results.version results.prompts[].raw",
             "results.version results.results[].prompt.raw",
@@ -55,7 +58,7 @@ HARNESSES = (
         tree=True,
     ),
     Harness("tau2_bench", "num_trials", ("info.num_trials info.user_info info.max_steps",)),
-    Harness("tau_bench", '"reward"', ("[].task_id [].reward [].info [].traj[]",)),
+    Harness("tau_bench", '"reward', ("[].task_id [].reward [].info [].traj[]",)),
     Harness("evalplus", '"eval"', ("date hash eval{}",)),
     Harness("human_eval", "task_id", ("task_id completion result passed",)),
 )

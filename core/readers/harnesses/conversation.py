@@ -18,7 +18,13 @@ def outline(value: Any) -> str:
     """An object as `name: value` lines, which keeps the line breaks of its texts."""
     if not isinstance(value, dict):
         return readable(value)
-    return "\n".join(f"{name}: {compact(inner)}" for name, inner in value.items() if inner not in (None, "", [], {}))
+    return "\n".join(_entry(name, inner) for name, inner in value.items() if inner not in (None, "", [], {}))
+
+
+def _entry(name: str, value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return "\n- ".join([f"{name}:", *value])
+    return f"{name}: {compact(value)}"
 
 
 def paragraphs(*texts: Any) -> str:

@@ -88,7 +88,7 @@ def _read_log(path: Path) -> tuple[Header, Part]:
         header = load(path, Header)
         records = Records(path, header.samples or [])
         samples, fetch = dict(records.each(Sample)), records.at
-        returned = {sample.output.model for sample in samples.values() if sample.output and not sample.error}
+        returned = {sample.output.model for sample in samples.values() if sample.output and sample.output.choices}
     spec, file_name = header.eval, str(path)
     executions = [execution(sample, file_name, position, spec.model) for position, sample in samples.items()]
     grader = _grader(spec)
@@ -136,7 +136,7 @@ def _archived_samples(archive: Archive, header: Header) -> dict[str, Sample]:
 def _model_returned(archive: Archive, samples: dict[str, Sample]) -> str | None:
     name = min((name for name, sample in samples.items() if not sample.error and name in archive.names), default=None)
     output = archive.member(name, Sample).output if name else None
-    return output.model if output else None
+    return output.model if output and output.choices else None
 
 
 def _without_retried(logs: Sequence[tuple[Header, Part]]) -> list[Part]:

@@ -93,7 +93,7 @@ def execution(sample: Sample, file: str, position: str, model: str) -> Execution
         expected=_target(sample.target)[:SUMMARY_LENGTH] or None,
         metadata={name: value for name, value in (sample.metadata or {}).items() if value != LEFT_OUT},
     )
-    if sample.output:
+    if sample.output and sample.output.choices:  # with no answer, `model` is only the one requested
         result.model = sample.output.model or None
         result.output = content_text(dig(sample.output.choices, 0, "message", "content")) or None
     for scorer, grade in (sample.scores or {}).items():

@@ -1,5 +1,6 @@
 """promptfoo's JSON (versions 2 and 3) and JSON Lines. A run is one provider with one prompt."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +23,7 @@ from pairsight.core.readers.log import Execution, Log
 
 ROWS = Harness("", '"', ("prompt.raw",))
 DOCUMENT = Harness("", '"', ("results",))
+PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 EXECUTION_ERROR = 2  # of `failureReason`; 1 is a failed assertion
 
 
@@ -149,10 +151,11 @@ def _variables(row: Row) -> dict[str, Any]:
 
 
 def _assertions(assertions: Any) -> str:
-    return "\n".join(
-        _assertions(dig(each, "assert")) or f"{dig(each, 'type')} {compact(dig(each, 'value') or '')}".strip()
+    lines = (
+        _assertions(dig(each, "assert")) or f"{dig(each, 'type')} {readable(dig(each, 'value'))}".strip()
         for each in items(assertions)
     )
+    return "\n".join(dict.fromkeys(lines))
 
 
 def _result(row: Row, file: str, position: str) -> Result:
@@ -185,12 +188,15 @@ def _detail(records: Records, position: str) -> Detail:
         f"{'pass' if dig(check, 'pass') else 'fail'} {dig(check, 'assertion', 'type') or ''}: {dig(check, 'reason')}"
         for check in checks
     ]
+    variables = _variables(row)
+    applied = [assertion for check in checks if (assertion := dig(check, "assertion"))]
+    expected = _assertions(dig(row.test_case, "assert") or applied)
     return Detail(
         str(records.path),
         position,
         raw=readable(record),
-        input=outline(_variables(row)),
-        expected=_assertions(dig(row.test_case, "assert") or [each for c in checks if (each := dig(c, "assertion"))]),
+        input=outline(variables),
+        expected=PLACEHOLDER.sub(lambda match: compact(variables.get(match[1], match[0])), expected),
         output=output,
         explanation="\n".join(reasons) or readable(dig(row.grading_result, "reason")),
         error=readable(row.error) if _errored(row) else "",

@@ -85,7 +85,8 @@ def _cell(text: str, following: dict[str, str]) -> Cell | None:
     output, *reasons = REASON.split(text[verdict.end() :], maxsplit=1)
     named = {name: value for name, _, value in (other.rpartition(": ") for other in others)}
     reason = "".join(reasons) or following.get("Grader Reason", "")
-    return Cell(verdict["status"], output.strip(), reason, overall, named)
+    output = output.strip().removeprefix(f"{reason}\n---\n")  # a failure starts by repeating its reason
+    return Cell(verdict["status"], output, reason, overall, named)
 
 
 def _execution(cell: Cell, path: Path, position: str) -> Execution:

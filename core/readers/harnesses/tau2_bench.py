@@ -13,7 +13,7 @@ from pairsight.core.readers.harnesses.documents import load, stem
 from pairsight.core.readers.harnesses.fields import dig, entries, items, number, score, settings, total, unix_time
 from pairsight.core.readers.harnesses.parts import Part, assemble
 from pairsight.core.readers.harnesses.records import Records
-from pairsight.core.readers.harnesses.tau_bench import action_line
+from pairsight.core.readers.harnesses.tau_bench import DATABASE_CHECK, action_line, check_line
 from pairsight.core.readers.log import Execution, Log
 
 # Running out of steps or context, or misusing tools, is the model's own failure and has a reward of 0.
@@ -135,17 +135,14 @@ def _expected(task: Any) -> str:
 
 
 def _checks(reward: Any) -> Iterator[str]:
-    def line(met: Any, what: Any) -> str:
-        return f"{'met' if met else 'not met'}: {what}"
-
     if database := dig(reward, "db_check"):
-        yield line(dig(database, "db_match"), "the database ends as expected")
+        yield check_line(dig(database, "db_match"), DATABASE_CHECK)
     for check in items(dig(reward, "action_checks")):
-        yield line(dig(check, "action_match"), action_line(dig(check, "action")))
+        yield check_line(dig(check, "action_match"), action_line(dig(check, "action")))
     for check in items(dig(reward, "env_assertions")):
-        yield line(dig(check, "met"), dig(check, "env_assertion", "func_name"))
+        yield check_line(dig(check, "met"), dig(check, "env_assertion", "func_name"))
     for check in (*items(dig(reward, "communicate_checks")), *items(dig(reward, "nl_assertions"))):
-        yield line(
+        yield check_line(
             dig(check, "met"), f"{dig(check, 'info') or dig(check, 'nl_assertion')} ({dig(check, 'justification')})"
         )
 

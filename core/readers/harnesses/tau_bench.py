@@ -8,12 +8,14 @@ from typing import Any
 import msgspec
 
 from pairsight.core.detail import Detail
-from pairsight.core.readers.harnesses.conversation import last_answer, outline, paragraphs, readable, turns
+from pairsight.core.readers.harnesses.conversation import last_answer, paragraphs, readable, turns
 from pairsight.core.readers.harnesses.documents import stem
-from pairsight.core.readers.harnesses.fields import compact, dig, items, labels, score
+from pairsight.core.readers.harnesses.fields import compact, dig, entries, items, labels, score
 from pairsight.core.readers.harnesses.parts import Part, assemble
 from pairsight.core.readers.harnesses.records import Records
 from pairsight.core.readers.log import Execution, Log
+
+DATABASE_CHECK = "the database ends as expected"
 
 
 class Row(msgspec.Struct):
@@ -57,9 +59,23 @@ def action_line(action: Any) -> str:
     return f"{dig(action, 'name')} {compact(dig(action, 'kwargs') or dig(action, 'arguments') or {})}"
 
 
+def check_line(met: Any, what: Any) -> str:
+    return f"{'met' if met else 'not met'}: {what}"
+
+
 def _expected(task: Any) -> str:
     said = [f"Say: {output}" for output in items(dig(task, "outputs"))]
     return "\n".join([*map(action_line, items(dig(task, "actions"))), *said])
+
+
+def _explanation(reward: Any) -> str:
+    if not reward:
+        return "The conversation ended before it was graded"
+    checks = entries(dig(reward, "info"))
+    lines = [check_line(met, f"say {output}") for output, met in entries(checks.get("outputs")).items()]
+    if "r_actions" in checks:
+        lines.insert(0, check_line(checks["r_actions"], DATABASE_CHECK))
+    return "\n".join(lines)
 
 
 def _detail(records: Records, position: str) -> Detail:
@@ -72,7 +88,7 @@ def _detail(records: Records, position: str) -> Detail:
         input=readable(dig(info, "task", "instruction")),
         expected=_expected(dig(info, "task")),
         output=last_answer(conversation),
-        explanation=outline(dig(info, "reward_info", "info")) or "The conversation ended before it was graded",
+        explanation=_explanation(dig(info, "reward_info")),
         error=paragraphs(dig(info, "error"), dig(info, "traceback")),
         turns=conversation,
     )

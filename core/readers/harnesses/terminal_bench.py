@@ -27,7 +27,7 @@ class Results(msgspec.Struct):
 
 class Trial(msgspec.Struct):
     task_id: str
-    trial_name: str
+    trial_name: str = ""
     id: str | None = None
     instruction: str | None = None
     is_resolved: bool | None = None
@@ -37,6 +37,10 @@ class Trial(msgspec.Struct):
     trial_started_at: Any = None
     agent_started_at: Any = None
     agent_ended_at: Any = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.task_id, self.trial_name
 
 
 def read(files: Sequence[Path]) -> Log:
@@ -81,10 +85,10 @@ def _part(name: str, folder: Path, sources: Sequence[Records], metadata_path: Pa
         cases=len(items(metadata.get("task_ids"))) or None,
         aliases=(str(metadata.get("model_name") or ""), str(metadata.get("agent_name") or "")),
     )
-    known: set[str] = set()  # the run's file comes first, and repeats what the trials' own files say
+    known: set[tuple[str, str]] = set()  # the run's file comes first, and repeats what the trials' own files say
     for records in sources:
-        trials = [(position, trial) for position, trial in records.each(Trial) if trial.trial_name not in known]
-        known.update(trial.trial_name for _, trial in trials)
+        trials = [(position, trial) for position, trial in records.each(Trial) if trial.key not in known]
+        known.update(trial.key for _, trial in trials)
         part.executions += [_execution(trial, str(records.path), position) for position, trial in trials]
     return part
 

@@ -92,6 +92,7 @@ def test_scores_need_no_transcripts(tmp_path):
 def test_exclusions_keep_their_author_reason_and_earlier_score(name):
     log = read(FIXTURES / "inspect_ai" / name)
     assert outcomes(log, "match") == MATCHES
+    assert {each.model for each in log.executions} == {"model-2027-01", None}
     assert {
         (each.case, each.repeat): (each.excluded_by, each.excluded_reason, each.excluded_scores)
         for each in log.executions

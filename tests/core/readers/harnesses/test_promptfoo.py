@@ -44,6 +44,7 @@ def test_json_brings_settings_costs_and_the_rendered_prompt():
     assert 0 < peru.latency < 1
     assert {"temperature": "1", "prompt": "{{country}}?"}.items() <= log.runs["[new] short"].configuration.items()
     assert conversation(detail(log, PERU)) == [("user", "", "Peru?"), ("assistant", "", "No idea")]
+    assert detail(log, PERU).expected == "contains Lima\njavascript output.length < 10"
     assert detail(log, ATLANTIS).error == "The provider is down"
 
 

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
 from pairsight.core.errors import PairsightError
 from pairsight.tui.cli import main
@@ -17,11 +16,13 @@ HARNESS_PAIRS = [pair for pair in PAIRS if not pair["name"].startswith(("tables"
 
 
 @pytest.mark.parametrize("pair", HARNESS_PAIRS, ids=lambda pair: pair["name"])
-def test_each_pair_gives_the_known_answer(pair, monkeypatch):
+def test_each_pair_gives_the_known_answer(pair, monkeypatch, capsys):
     monkeypatch.chdir(REAL_RUNS)
-    done = CliRunner().invoke(main, ["compare", *pair["arguments"], "--json"])
-    assert done.exit_code == 0, done.output
-    report = json.loads(done.stdout)
+    with pytest.raises(SystemExit) as ending:
+        main(["compare", *pair["arguments"], "--json"])
+    printed = capsys.readouterr()
+    assert not ending.value.code, printed.err
+    report = json.loads(printed.out)
     assert report["counts"]["cases"] == pair["cases"]
     assert report["counts"]["incomplete"] >= pair.get("incomplete_at_least", 0)
     for run in ("baseline", "candidate"):
