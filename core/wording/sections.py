@@ -32,7 +32,10 @@ def scores(comparison: Comparison) -> Section:
     last = (scale.change(difference.estimate) + scale.unit, verdict.ends(scale, difference.low, difference.high))
     rows = (row("baseline", comparison.baseline), row("candidate", comparison.candidate))
     header = ("run", verdict.score_title(scale), _interval(comparison), *counted)
-    return Section("Scores", (), header, (*rows, ("difference", *last, *[""] * len(counted))))
+    runs = comparison.baseline, comparison.candidate
+    uneven = scale.is_share and any(run.passes and abs(run.passes / run.scored - run.mean) > 5e-4 for run in runs)
+    lines = ("The score is not the plain share of passes: it follows the metric and each case's weight.",) * uneven
+    return Section("Scores", lines, header, (*rows, ("difference", *last, *[""] * len(counted))))
 
 
 def slice_name(each: Slice) -> str:

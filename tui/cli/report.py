@@ -17,6 +17,7 @@ def print_report(comparison: Comparison, notices: Sequence[Finding] = (), detail
     print_verdict(comparison)
     scores = sections.scores(comparison)
     print_table(scores.header, scores.rows, indent=LABEL_WIDTH)
+    _labelled("", scores.lines, "dim")
     _labelled("Observed", [verdict.observed(comparison)])
     _labelled("Inferred", [verdict.inferred(comparison), *verdict.alternatives(comparison)])
     _labelled("Slices", _slices(comparison))
