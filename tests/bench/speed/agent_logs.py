@@ -24,6 +24,7 @@ def tau2_bench(database, shape, path):
     rows = records(database)
     info = {
         "num_trials": shape.repeats,
+        "max_steps": 200,
         "agent_info": {"implementation": "llm_agent", "llm": rows[0].model},
         "user_info": {"implementation": "user_simulator", "llm": "imaginary-user"},
         "environment_info": {"domain_name": "shop", "policy": "Be helpful."},
@@ -87,6 +88,7 @@ def harbor(database, shape, path):
             "id": _trial_name(row),
             "trial_name": _trial_name(row),
             "task_name": row.case_id,
+            "trial_uri": f"file:///jobs/{row.run}/{_trial_name(row)}",
             "task_checksum": row.expected,
             "agent_info": {"name": "agent", "version": "1", "model_info": {"name": row.model}},
             "agent_result": {"n_input_tokens": 60, "n_output_tokens": 100, "cost_usd": row.cost_usd},

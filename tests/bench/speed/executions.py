@@ -8,7 +8,7 @@ import duckdb
 
 RUNS = ("baseline", "candidate")
 SEED = 1
-FEWEST_CASES = 10
+FEWEST_GROUPS = 5  # with fewer, pairsight asks whether the field is a group at all
 SENTENCES = 4096
 SENTENCE_BYTES = 100
 WORDS = (
@@ -33,7 +33,8 @@ class Shape:
 
     def divided(self, factor: int, dimensions: tuple[str, ...] = ("cases",)) -> "Shape":
         smaller = replace(self, **{name: max(getattr(self, name) // factor, 1) for name in dimensions})
-        return replace(smaller, cases=max(smaller.cases, FEWEST_CASES))
+        cases = max(smaller.cases, FEWEST_GROUPS)
+        return replace(smaller, cases=cases, group_size=min(self.group_size, cases // FEWEST_GROUPS))
 
 
 def connect(shape: Shape, run: str) -> duckdb.DuckDBPyConnection:

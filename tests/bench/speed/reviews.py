@@ -1,21 +1,25 @@
 """Review folders in a known state, and the jobs that run commands on them."""
 
+import json
 import shutil
 import subprocess
 from functools import cache, partial
 from pathlib import Path
 
+from pairsight.core.record.events import AddNote, Exclude, MarkSeen, SetLabel
+from pairsight.core.record.folder import Record
 from tests.bench.speed.inputs import Input
 from tests.bench.speed.product import PAIRSIGHT
-from tests.bench.speed.timing import Failure, Job
+from tests.bench.speed.timing import Failure, Job, Word
 
 AUTHOR = "benchmark"
-WHY = ("--reason", "to time it", "--author", AUTHOR)
+AS_AUTHOR = ("--author", AUTHOR)
+WHY = ("--reason", "to time it", *AS_AUTHOR)
 EXCLUDE = ("--rule", "invalid-fixture", *WHY)
 APPROVE = ("--action", "collect-more", *WHY)
 
 
-def command(source: Input, name: str, *arguments: str) -> Job:
+def command(source: Input, name: str, *arguments: Word) -> Job:
     """The command on a fresh copy of an approved review in which case-0 is excluded."""
     folder = _beside(source, "review")
 
@@ -25,6 +29,19 @@ def command(source: Input, name: str, *arguments: str) -> Job:
             shutil.copytree(_approved(source), folder)
 
     return Job(f"{name} on {source.name}", (PAIRSIGHT, name, str(folder), *arguments), source, before=before)
+
+
+def exclusion_id(source: Input) -> str:
+    return Record.read(_approved(source)).journal.every(Exclude)[0].id
+
+
+def rerun(source: Input) -> str:
+    """A file that repeats one of the candidate's executions of case-1."""
+    with source.paths[1].open() as lines:
+        row = next(row for row in map(json.loads, lines) if row["case_id"] == "case-1")
+    path = _beside(source, "rerun.jsonl")
+    path.write_text(json.dumps(row | {"output": "A second try.", "latency_ms": 1000}) + "\n")
+    return str(path)
 
 
 def opening(source: Input, events: int) -> Job:
@@ -46,7 +63,7 @@ def _run(*arguments: object) -> None:
 
 def _start(source: Input, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    _run("init", folder, *source.arguments, "--author", AUTHOR)
+    _run("init", folder, *source.arguments, *AS_AUTHOR)
 
 
 @cache
@@ -61,9 +78,6 @@ def _approved(source: Input) -> Path:
 @cache
 def _fill(source: Input, folder: Path, events: int) -> None:
     """One event a case: six in ten mark it seen, two label it, one adds a note and one excludes it."""
-    from pairsight.core.record.events import AddNote, Exclude, MarkSeen, SetLabel
-    from pairsight.core.record.folder import Record
-
     _start(source, folder)
     if not events:
         return
@@ -71,7 +85,7 @@ def _fill(source: Input, folder: Path, events: int) -> None:
     digests = _label_digests(source, cases)
     kinds = [
         *[lambda case: MarkSeen((case,), True)] * 6,
-        *[lambda case: SetLabel("noise", ((case, digests[case]),))] * 2,
+        *[lambda case: SetLabel("noise", (case,), (digests[case],))] * 2,
         lambda case: AddNote((case,), "Worth a second look."),
         lambda case: Exclude("invalid-fixture", "The expected answer is wrong.", (case,)),
     ]
@@ -81,13 +95,8 @@ def _fill(source: Input, folder: Path, events: int) -> None:
 
 def _label_digests(source: Input, cases: list[str]) -> dict[str, str]:
     """What a label must hold so as not to have lapsed, taken from one real label on all the cases."""
-    from pairsight.core.record.events import SetLabel
-    from pairsight.core.record.folder import Record
-    from pairsight.core.review import Review
-
     folder = _beside(source, "labelled")
     _start(source, folder)
-    review = Review.open([str(folder)], author=AUTHOR)
-    review.label(cases, "noise")
-    review.close()
-    return dict(Record.read(folder).journal.every(SetLabel)[0].digests)
+    _run("label", folder, *cases, "--as", "noise", *AS_AUTHOR)
+    (label,) = Record.read(folder).journal.every(SetLabel)
+    return dict(zip(label.cases, label.digests, strict=True))

@@ -15,6 +15,8 @@ from tests.bench.speed.inputs import ROOT, Input
 STOPWATCH = Path(__file__).with_name("stopwatch.py")
 TOLERANCE = 1e-6
 
+Word = str | Callable[[], str]  # a function gives a word that is known only once the input is there
+
 
 class Failure(Exception):
     """A command did not do what was asked, so its time means nothing."""
@@ -23,7 +25,7 @@ class Failure(Exception):
 @dataclass(frozen=True)
 class Job:
     name: str
-    command: tuple[str, ...]
+    command: tuple[Word, ...]
     input: Input | None = None
     read: Callable[[str], dict[str, float]] | None = None  # figures from its output, such as the difference
     before: Callable[[], None] | None = None  # untimed, before every run
@@ -66,10 +68,11 @@ def measure(jobs: Iterable[Job], rounds: int, seconds_each: float) -> dict[Job, 
 def run_once(job: Job) -> dict[str, float]:
     if job.before:
         job.before()
+    words = [word() if callable(word) else word for word in job.command]
     if job.input:
         job.input.warm()
     with tempfile.TemporaryFile() as report, tempfile.TemporaryFile() as output:
-        command = [sys.executable, "-IS", STOPWATCH, str(report.fileno()), str(job.cap_bytes), *job.command]
+        command = [sys.executable, "-IS", STOPWATCH, str(report.fileno()), str(job.cap_bytes), *words]
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.PIPE}
         process = subprocess.run(command, cwd=ROOT, pass_fds=[report.fileno()], **streams)
         complaint = " ".join(process.stderr.decode(errors="replace").split())[-400:]

@@ -1,6 +1,7 @@
 """Every reader, shape, command, function and app action, each at two sizes."""
 
 from dataclasses import replace
+from functools import partial
 
 from tests.bench.speed import catalog, product, reviews
 from tests.bench.speed.calls import CALLS
@@ -39,6 +40,7 @@ def _commands(source) -> dict[str, Job]:
     def on_review(name, *arguments):
         return reviews.command(source, name, *arguments)
 
+    exclusion, rerun = partial(reviews.exclusion_id, source), partial(reviews.rerun, source)
     return {
         "compare": on_files("compare"),
         "compare --json": compare(source),
@@ -46,11 +48,22 @@ def _commands(source) -> dict[str, Job]:
         "cases": on_files("cases"),
         "cases --json": on_files("cases", "--json"),
         "cases --csv": on_files("cases", "--csv"),
+        "cases --text": on_files("cases", "--text", "--limit", "100"),
+        "cases --where": on_files("cases", "--where", "topic=topic-1 refund"),
         "power": on_files("power"),
         "describe": on_files("describe", paths=source.arguments[:1]),
-        "init": on_review("init", *source.arguments, "--author", reviews.AUTHOR),
+        "init": on_review("init", *source.arguments, *reviews.AS_AUTHOR),
+        "amend": on_review("amend", "--margin", "0.02", *reviews.AS_AUTHOR),
+        "seen": on_review("seen", "case-1", *reviews.AS_AUTHOR),
+        "label": on_review("label", "case-1", "--as", "noise", *reviews.AS_AUTHOR),
+        "note": on_review("note", "case-1", "--text", "A note.", *reviews.AS_AUTHOR),
         "exclude": on_review("exclude", "case-1", *reviews.EXCLUDE),
         "restore": on_review("restore", "case-0", *reviews.WHY),
+        "reason": on_review("reason", exclusion, "--reason", "reworded", *reviews.AS_AUTHOR),
+        "exclusions": on_review("exclusions", exclusion),
+        "reruns": on_review("reruns"),
+        "replace": on_review("replace", rerun, "case-1", "--repeat", "1", "--run", "candidate", *reviews.EXCLUDE),
+        "undo": on_review("undo", exclusion, *reviews.AS_AUTHOR),
         "statement": on_review("statement"),
         "statement --html": on_review("statement", "--html"),
         "approve": on_review("approve", *reviews.APPROVE),
