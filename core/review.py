@@ -219,8 +219,7 @@ class Review:
         self._save(approval.draft(self._snapshot, self.author, shown, text, action, reason, accept_risk))
 
     def verify(self) -> Standing:
-        if self.changes():
-            self.reload()
+        self.reload()
         return approval.standing(self._snapshot)
 
     def explore(self, **options: object) -> None:

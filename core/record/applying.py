@@ -6,8 +6,9 @@ from pairsight.core.analysis.analyse import analyse
 from pairsight.core.analysis.comparison import Comparison, Reason
 from pairsight.core.analysis.edits import Edits
 from pairsight.core.plan import Plan
-from pairsight.core.record.approval import EXCLUSIONS_VETO, standing
+from pairsight.core.record.approval import standing
 from pairsight.core.record.digests import Digests
+from pairsight.core.record.effects import EXCLUSIONS_VETO
 from pairsight.core.record.events import Approve
 from pairsight.core.record.folder import Record
 from pairsight.core.record.notices import exploration, notices
@@ -36,7 +37,7 @@ def apply_record(record: Record, plan: Plan, results: Results, previous: Snapsho
     analysed = previous.analysed if previous and _still_holds(previous, plan, edits) else analyse(results, plan, edits)
     faults = (*record.journal.faults, *lost)
     snapshot = Snapshot(record, plan, results, reruns, faults, digests, state, edits, analysed, analysed)
-    return replace(snapshot, comparison=_gated(snapshot), notices=notices(snapshot))
+    return replace(snapshot, comparison=_gated(snapshot), notices=notices(snapshot, previous))
 
 
 def _still_holds(previous: Snapshot, plan: Plan, edits: Edits) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from pairsight.core.errors import PairsightError
+from pairsight.core.record.effects import EXCLUSIONS_VETO
 from pairsight.core.record.events import Action, Approve, EditReason, Evidence, Exclude, Replace, Restore, Undo
 from pairsight.core.record.evidence import amended, changes, gather
 from pairsight.core.record.fingerprints import file_changes
@@ -13,12 +14,10 @@ from pairsight.core.record.journal import Journal, ids
 from pairsight.core.record.log import decision, same_person
 from pairsight.core.record.notices import exploration
 from pairsight.core.record.snapshot import Snapshot
-from pairsight.core.record.statement.escaping import as_markdown
 from pairsight.core.values import suggestion
 from pairsight.core.wording.numbers import count
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
-EXCLUSIONS_VETO = "exclusions"
 _SAFEST_FIRST = ("reject", "collect-more", "ship")
 
 
@@ -72,7 +71,7 @@ def standing(snapshot: Snapshot, evidence: Evidence | None = None) -> Standing:
     journal = snapshot.record.journal
     decisions, faults = _decisions(journal), snapshot.faults
     if not decisions:
-        return Standing(None, ("No decision has been recorded.", *faults))
+        return _undecided(faults)
     evidence = evidence or gather(snapshot)
     valid = [approval for approval in decisions if approval.evidence == evidence]
     if faults or not valid:
@@ -92,22 +91,16 @@ def standing(snapshot: Snapshot, evidence: Evidence | None = None) -> Standing:
 
 
 def standing_unread(record: Record) -> Standing | None:
-    """For results that can no longer be read: the last decision is stale if its files or its plan have changed."""
-    for latest in _decisions(record.journal)[-1:]:
-        then = latest.evidence
-        if changed := file_changes(then.files, record.folder) + amended(then.plan, record.typed):
-            return _stale(latest, changed)
-    return None
+    """What can be said without reading the results: that there is no decision, or that its files or plan changed."""
+    if not (decisions := _decisions(record.journal)):
+        return _undecided(record.journal.faults)
+    then = decisions[-1].evidence
+    changed = file_changes(then.files, record.folder) + amended(then.plan, record.typed)
+    return _stale(decisions[-1], changed) if changed else None
 
 
-def approved_statement(journal: Journal, name: str) -> str:
-    """The Markdown that an earlier decision was made on, under a line that says what was decided."""
-    approval = journal.events.get(journal.find(name))
-    if not isinstance(approval, Approve):
-        raise PairsightError(f"Event {name} is not a decision.", hint="pairsight log lists the decisions.")
-    if approval.id in journal.altered:
-        raise PairsightError(f"Event {name} was edited after it was written.", hint="Restore it from version control.")
-    return "\n".join([f"> {as_markdown(decision(approval))}", "", *approval.statement])
+def _undecided(faults: Sequence[str]) -> Standing:
+    return Standing(None, ("No decision has been recorded.", *faults))
 
 
 def _stale(approval: Approve, why: Sequence[str]) -> Standing:

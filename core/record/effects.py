@@ -9,10 +9,11 @@ from pairsight.core.analysis.edits import Edits
 from pairsight.core.record.choosing import history
 from pairsight.core.record.snapshot import Snapshot
 from pairsight.core.record.target import Target
-from pairsight.core.results import BOTH, Role
+from pairsight.core.results import BOTH, TIMEOUT, Role
 from pairsight.core.wording import verdict
 from pairsight.core.wording.numbers import count
 
+EXCLUSIONS_VETO = "exclusions"
 _LOPSIDED_SHARE = 0.8
 _LOPSIDED_LEAST = 3
 
@@ -30,11 +31,26 @@ def with_exclusion(edits: Edits, target: Target) -> Edits:
 
 
 def effect(snapshot: Snapshot, before: Edits, after: Edits, flags: Iterable[str]) -> Effect:
-    # As if approved: the point is to show whether the edits are what the gate turns on.
-    old, new = (preview(snapshot.results, snapshot.plan, replace(edits, approved=True)) for edits in (before, after))
-    flags = (*flips(old, new), *flags)
+    approved = [_if_approved(snapshot, edits) for edits in (before, after)]
+    unedited = snapshot.analysed.without_exclusions or _if_approved(snapshot, snapshot.edits)
+    old, new = (
+        replace(outcome, gate_passed=snapshot.comparison.gate.passed)
+        if edits is snapshot.edits
+        else replace(outcome, gate_passed=outcome.gate_passed and unedited.gate_passed)
+        for outcome, edits in zip(approved, (before, after), strict=True)
+    )
+    flags = (*flips(*approved), *flags)
     lines = (f"Before: {verdict.outcome(snapshot.analysed, old)}", f"After: {verdict.outcome(snapshot.analysed, new)}")
     return Effect(old, new, flags, (*lines, *flags))
+
+
+def _if_approved(snapshot: Snapshot, edits: Edits) -> Outcome:
+    """The veto on passing thanks to exclusions would hide that the gate turns on them."""
+    if edits is not snapshot.edits:
+        return preview(snapshot.results, snapshot.plan, replace(edits, approved=True))
+    now = snapshot.analysed
+    passed = all(reason.code == EXCLUSIONS_VETO for reason in now.gate.reasons)
+    return Outcome(now.verdict, now.difference, now.counts.cases, passed)
 
 
 def flips(before: Outcome, after: Outcome) -> list[str]:
@@ -42,7 +58,7 @@ def flips(before: Outcome, after: Outcome) -> list[str]:
     if before.verdict != after.verdict:
         flags.append(f"Changes the verdict from {before.verdict} to {after.verdict}.")
     if after.gate_passed and before.gate_passed is False:
-        flags.append("Turns the gate from shut to passed, which takes an approval to count.")
+        flags.append("Removes all that shuts the gate, which then waits for a lead's approval.")
     if before.gate_passed and after.gate_passed is False:
         flags.append("Shuts the gate, which had passed.")
     return flags
@@ -70,9 +86,11 @@ def target_flags(snapshot: Snapshot, target: Target) -> list[str]:
         if attempt.result != "partial":
             other: Role = "baseline" if attempt.key.run == "candidate" else "candidate"
             favoured.append(other if attempt.result == "pass" else attempt.key.run)
-    attempts += [attempt for case in cases for role in BOTH for attempt in table.history(case, role)]
+    timeouts = sum(attempt.status == "timeout" for attempt in attempts)
+    for tally in table.tallies if cases else ():
+        timeouts += int(tally.count((tally.executions.status == TIMEOUT) & tally.kept)[cases].sum())
     flags = _lopsided(favoured)
-    if timeouts := sum(attempt.status == "timeout" and attempt.state != "replaced" for attempt in attempts):
+    if timeouts:
         flags.append(f"Removes {count(timeouts, 'timeout')}; a timeout of the system under test is one of its results.")
     if critical := [case for case in target.touched if case in index and table.critical[index[case]]]:
         flags.append(f"Touches {count(len(critical), 'critical case')}.")
@@ -81,7 +99,7 @@ def target_flags(snapshot: Snapshot, target: Target) -> list[str]:
 
 def _lopsided(favoured: Sequence[Role]) -> list[str]:
     return [
-        f"Mostly favours the {role}: {favoured.count(role)} of the {len(favoured)} removals that help a run help it."
+        f"Mostly favours the {role}: {helped:,} removals help it, and {len(favoured) - helped:,} the other run."
         for role in BOTH
-        if favoured.count(role) >= max(_LOPSIDED_LEAST, _LOPSIDED_SHARE * len(favoured))
+        if (helped := favoured.count(role)) >= max(_LOPSIDED_LEAST, _LOPSIDED_SHARE * len(favoured))
     ]

@@ -42,7 +42,7 @@ def stamped(draft: Kind, author: str, after: tuple[str, ...]) -> Kind:
 def encode(event: Event) -> bytes:
     fields = msgspec.to_builtins(event)
     fields.pop("id", None)
-    if event.supersedes:
+    if fields.pop("supersedes", None):
         fields["supersedes"] = sorted(event.supersedes)
     header = {name: fields.pop(name) for name in ("format", "kind", "author", "time")}
     return (quoted(header | fields, indent=2) + "\n").encode()

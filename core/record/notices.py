@@ -14,9 +14,20 @@ from pairsight.core.record.snapshot import Snapshot
 from pairsight.core.record.target import Target, items
 from pairsight.core.wording.numbers import count, listing
 
+_FLAGS, _STALE = "exclusion-flags", "stale-exclusion"
 
-def notices(snapshot: Snapshot) -> tuple[Finding, ...]:
-    return tuple(finding for find in (_record, _plan, _exclusions, _stale, _lapsed) for finding in find(snapshot))
+
+def notices(snapshot: Snapshot, previous: Snapshot | None) -> tuple[Finding, ...]:
+    # Going through every excluded execution is too slow to repeat for a label or a note.
+    if previous and previous.analysed is snapshot.analysed and _grounds(previous) == _grounds(snapshot):
+        about_edits = [notice for notice in previous.notices if notice.code in (_FLAGS, _STALE)]
+    else:
+        about_edits = [*_exclusions(snapshot), *_stale(snapshot)]
+    return (*_record(snapshot), *_plan(snapshot), *about_edits, *_lapsed(snapshot))
+
+
+def _grounds(snapshot: Snapshot) -> object:
+    return snapshot.state.exclusions, snapshot.state.replacements, snapshot.record.plan.rule
 
 
 def exploration(snapshot: Snapshot) -> str:
@@ -63,11 +74,11 @@ def _exclusions(snapshot: Snapshot) -> Iterator[Finding]:
     if undeclared := sorted({edit.rule for edit in edits} - snapshot.record.plan.rules.keys()):
         flags.append(f"Uses {count(len(undeclared), 'rule')} that the plan does not declare: {listing(undeclared)}.")
     if flags:
-        yield Finding("exclusion-flags", "warning", f"What was excluded or replaced: {' '.join(flags)}", touched)
+        yield Finding(_FLAGS, "warning", f"What was excluded or replaced: {' '.join(flags)}", touched)
     for rerun in state.replacements:
         if rerun.flags:
             message = f"Replacement {short_id(rerun.id)}: {' '.join(rerun.flags)}"
-            yield Finding("replacement-flags", "warning", message, rerun.added.touched)
+            yield Finding(_FLAGS, "warning", message, rerun.added.touched)
 
 
 def _stale(snapshot: Snapshot) -> Iterator[Finding]:
@@ -80,7 +91,7 @@ def _stale(snapshot: Snapshot) -> Iterator[Finding]:
     )
     if gone:
         message = f"The results no longer have {gone}, which the record excludes or replaces. Restore or undo that."
-        yield Finding("stale-exclusion", "warning", message, gone.touched)
+        yield Finding(_STALE, "warning", message, gone.touched)
     originals, changed = Digests(snapshot.results), []
     for edit in edits:
         event = journal.events[edit.id]
@@ -92,7 +103,7 @@ def _stale(snapshot: Snapshot) -> Iterator[Finding]:
             f"The results of {Target(tuple(changed))} have changed since executions of theirs were excluded or "
             "replaced. Check that the reason still holds."
         )
-        yield Finding("stale-exclusion", "warning", message, tuple(changed))
+        yield Finding(_STALE, "warning", message, tuple(changed))
 
 
 def _lapsed(snapshot: Snapshot) -> Iterator[Finding]:

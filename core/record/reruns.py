@@ -31,11 +31,11 @@ def load_reruns(
     """The replacements in force by event, and a fault for each whose file is not the one that was recorded."""
     reruns, faults = {}, []
     for event in uncontested_replacements(record.journal):
-        if event.id in loaded:
-            reruns[event.id] = loaded[event.id]
-        elif changed := file_changes(event.files, record.folder):
+        if changed := file_changes(event.files, record.folder):
             remedy = f"Put it back, or: pairsight undo REVIEW {short_id(event.id)}"
             faults.append(f"A replacement is not applied. {' '.join(changed)} {remedy}")
+        elif event.id in loaded:
+            reruns[event.id] = loaded[event.id]
         else:
             rerun = results.store.rerun(event.run, Path(located(event.path, record.folder)))
             removed, added = (frozenset(ExecutionKey(*key) for key in keys) for keys in (event.removed, event.added))

@@ -5,7 +5,8 @@ from collections import Counter
 from pairsight.core.analysis.query import select
 from pairsight.core.record import log
 from pairsight.core.record.amendments import amendments, timing
-from pairsight.core.record.approval import EXCLUSIONS_VETO, Standing, needs_risk
+from pairsight.core.record.approval import Standing, needs_risk
+from pairsight.core.record.effects import EXCLUSIONS_VETO
 from pairsight.core.record.events import Approve, Evidence, SetPlan, StoredKey
 from pairsight.core.record.evidence import evidence_id
 from pairsight.core.record.journal import short_id
@@ -85,7 +86,8 @@ def scope(edit: Exclusion) -> str:
 
 
 def plan(snapshot: Snapshot) -> Section:
-    first = next(iter(snapshot.record.journal.every(SetPlan)), None)
+    journal = snapshot.record.journal
+    first = next((event for event in journal.live(SetPlan) if event.id not in journal.altered), None)
     if first is None:
         origin = "The plan has not been recorded, so it counts as written with the results on hand."
     else:

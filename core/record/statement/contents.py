@@ -1,6 +1,5 @@
 """What a statement says, in order. The sentences about the comparison are those of every other report."""
 
-import os
 import platform
 import shlex
 from importlib.metadata import version
@@ -10,6 +9,7 @@ from pairsight.core.record.amendments import amendments
 from pairsight.core.record.approval import standing
 from pairsight.core.record.events import Evidence
 from pairsight.core.record.evidence import evidence_id, gather
+from pairsight.core.record.paths import located
 from pairsight.core.record.snapshot import Snapshot
 from pairsight.core.record.statement import conduct
 from pairsight.core.record.statement.document import Statement
@@ -129,10 +129,9 @@ def _operations(comparison: Comparison) -> Section:
 
 def _fingerprints(snapshot: Snapshot, evidence: Evidence) -> Section:
     record, files = snapshot.record, evidence.files
-    if record.exists and not snapshot.explored:
-        source = [os.path.relpath(record.folder)]
-    else:
-        source = [*([os.path.relpath(record.folder)] if record.exists else record.places), *snapshot.plan.arguments()]
+    source = [located(".", record.folder)] if record.exists else record.places
+    if snapshot.explored or not record.exists:
+        source += snapshot.plan.arguments()
     versions = ", ".join(f"{name} {version(name)}" for name in ("pairsight", "duckdb", "numpy", "scipy"))
     lines = [
         *[f"The JSON statement has {count(len(files) - MOST_FILES, 'more file')}."] * (len(files) > MOST_FILES),

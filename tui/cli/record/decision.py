@@ -26,8 +26,8 @@ def statement(folder: str, as_json: bool, as_html: bool, decision: str | None) -
     """Print the page that a lead approves, as Markdown."""
     one_format(json=as_json, html=as_html, decision=bool(decision))
     if decision:
-        from pairsight.core.record.approval import approved_statement
         from pairsight.core.record.folder import Record
+        from pairsight.core.record.statement.earlier import approved_statement
 
         say(approved_statement(Record.read(folder).journal, decision).rstrip())
         return

@@ -1,0 +1,77 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from pairsight.core.errors import PairsightError
+from pairsight.core.record.digests import Digests
+from tests import runs
+from tests.core.record.reviews import CLEAR_GAIN, codes, event_files, reopen, start
+
+
+def pair(output="an answer"):
+    return runs.table(*CLEAR_GAIN, output=lambda case: output if case == 10 else "an answer")
+
+
+def test_triage_is_kept_by_author_and_changes_no_score():
+    review = start()
+    comparison = review.comparison
+    review.mark_seen(["q10", "q12"])
+    review.label(["q11"], "grader error")
+    review.note(["q11"], "right, but terse")
+    assert review.comparison is comparison
+    reopen("reviewer").mark_seen(["q12"], seen=False)
+    review = reopen()
+    assert review.comparison.to_dict() == comparison.to_dict()
+    assert review.state.seen == {"q10", "q11"}
+    assert [(note.author, note.text) for note in review.state.notes["q11"]] == [("engineer", "right, but terse")]
+    assert review.progress() == "2 of 2 regressions read, 1 grader error"
+
+
+def test_marking_what_is_already_seen_writes_nothing():
+    review = start()
+    review.label(["q10"], "noise")
+    review.mark_seen(["q10"])
+    assert len(event_files()) == 2
+
+
+def test_undoing_a_label_in_the_middle_of_a_chain_does_not_revive_the_first():
+    review = start()
+    for label in ("real regression", "bad fixture", "noise"):
+        review.label(["q10"], label)
+    review.undo(review.log()[2].id)
+    assert (review.state.labels["q10"].label, review.state.conflicts) == ("noise", ())
+    review.undo()
+    assert review.state.labels["q10"].label == "real regression"
+
+
+def test_only_a_label_other_than_real_regression_lifts_a_critical_regression():
+    review = start(critical="case=q10")
+    passed = []
+    for label in ("real regression", "grader error", None):
+        review.label(["q10"], label)
+        passed.append((review.comparison.gate.passed, reopen().comparison.gate.passed))
+    assert passed == [(False, False), (True, True), (False, False)]
+
+
+def test_a_label_lapses_when_its_cases_executions_change_but_not_their_order():
+    start(pair(), critical="case=q10").label(["q10", "q11"], "grader error")
+    runs.pair(Path(), *(rows[::-1] for rows in pair()))
+    assert reopen().comparison.gate.passed
+    runs.pair(Path(), *pair("another answer"))
+    review = reopen()
+    assert [label.lapsed for label in review.state.labels.values()] == [True, False]
+    assert codes((*review.comparison.gate.reasons, *review.notices)) == ["critical-regression", "label-lapsed"]
+
+
+def test_under_another_hash_scheme_only_the_outcomes_are_compared():
+    ((_, digest),) = Digests(start(pair()).results).of(["q10"])
+    runs.pair(Path(), *pair("hashed otherwise"))
+    assert not Digests(replace(reopen().results, hash_scheme="other")).changed("q10", digest)
+    runs.pair(Path(), *runs.table(11, 1, 20, 8))
+    assert Digests(replace(reopen().results, hash_scheme="other")).changed("q10", digest)
+
+
+def test_an_unknown_label_is_refused():
+    with pytest.raises(PairsightError, match="Did you mean noise"):
+        start().label(["q10"], "nois")

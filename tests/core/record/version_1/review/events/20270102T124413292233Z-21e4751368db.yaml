@@ -1,0 +1,183 @@
+{
+  "format": 1,
+  "kind": "approve",
+  "author": "lead",
+  "time": "2027-01-02T12:44:13.292233Z",
+  "action": "ship",
+  "reason": "A clear gain",
+  "accept_risk": false,
+  "evidence": {
+    "files": [
+      [
+        "../baseline.csv",
+        "e0898eb21bd0e7bc61dc15d37c5324beb793f4ad0b5656ce3bed46fb25ca0d74"
+      ],
+      [
+        "../candidate.csv",
+        "83ef10c5597eeea25da3b45ce11ec81804d545696360444f28e6f16fd16b051a"
+      ],
+      [
+        "../rerun.csv",
+        "8ee254b40f86384826db0a1fe5a0b3db6b8b410ddbd928ac683eb98a7f083ba9"
+      ]
+    ],
+    "plan": {
+      "results": [
+        "../baseline.csv",
+        "../candidate.csv"
+      ],
+      "margin": "0.02",
+      "critical": [
+        "case=q0"
+      ],
+      "independent_approver": "true"
+    },
+    "edits": [
+      [
+        "20270102T124405880621Z-e513d12ffc4f",
+        "954bb6353867e707c50a47fcf9e88e89b9eea36ebc838553b6e52f169a91c14f"
+      ],
+      [
+        "20270102T124408142821Z-8643c42947ef",
+        "df41aab8f45d8315b2cc01c56e0d259efda5c47d2a9e83ce68b0dae6c11b5b6e"
+      ],
+      [
+        "20270102T124408937098Z-d869e3b0373c",
+        "8436d2dd61729adcf63f1f7b6527ee58d114e946d1591350649de948406c6cc5"
+      ]
+    ],
+    "labels": [
+      [
+        "q0",
+        "grader error"
+      ]
+    ],
+    "given_up": [],
+    "verdict": "better",
+    "vetoes": []
+  },
+  "statement": [
+    "# Decision statement: baseline → candidate",
+    "",
+    "15 cases, each an independent unit · 2 repeats · 65 executions · 0 errors · 0 missing outcomes · 1 case and 1 execution excluded, 1 execution replaced · cases count equally",
+    "",
+    "**BETTER: +66.7 points (95%: +22.2 to +100.0). The candidate is better, by 22.2 to 100.0 points.**",
+    "",
+    "## Decision",
+    "",
+    "- No decision has been recorded.",
+    "- A decision on this statement covers evidence 80e0c5afdbf6ef78.",
+    "",
+    "## Gate",
+    "",
+    "- Passed: the goal (show a gain) is met, and nothing vetoes. The margin is 2.0 points.",
+    "- Labels clear 1 critical regression (q0).",
+    "",
+    "## Observed",
+    "",
+    "| run | score | 95% interval | passes |",
+    "| --- | --- | --- | --- |",
+    "| baseline | 26.7% | 10.9% to 52.0% | 7 of 29 |",
+    "| candidate | 93.3% | 70.2% to 98.8% | 28 of 30 |",
+    "| difference | +66.7 points | +22.2 to +100.0 |  |",
+    "",
+    "The candidate does better on 11 cases, worse on 1, and the same on 3.",
+    "",
+    "## Inferred",
+    "",
+    "- The candidate is better, by 22.2 to 100.0 points. This is about more cases like these.",
+    "- The plan does not declare the population, nor the kind of sample, nor whether it is a holdout.",
+    "- Without any exclusion or replacement: better, +68.8 points (95%: +27.4 to +99.4); gate passed",
+    "- Guarded t interval; 14 degrees of freedom; p = 0.008. It assumes that the cases are independent draws, and that the scores measure what matters; repeats are averaged first. Anything resampled uses seed 0.",
+    "",
+    "## Regressions",
+    "",
+    "| case | baseline | candidate | evidence | review |",
+    "| --- | --- | --- | --- | --- |",
+    "| q0 | 100.0% | 0.0% | critical, two repeats | grader error (reviewer); reviewer: Right, but terse 🙂 |",
+    "",
+    "- 1 of 1 regression read, 1 grader error.",
+    "- Regressions that veto the gate unless a label clears them: 1 of 1 (q0).",
+    "- Other drops, which may be noise: 0 of 1.",
+    "- The candidate fails at least once: 1 of 1 (q0).",
+    "",
+    "## Exclusions",
+    "",
+    "| event | what | rule | reason | by |",
+    "| --- | --- | --- | --- | --- |",
+    "| e513d12f | case q15 | invalid-fixture | The expected answer is empty | engineer |",
+    "| 8643c429 | baseline execution q2 repeat 2, chosen by filter status=error | provider-outage | HTTP 503 | engineer |",
+    "| d869e3b0 | Replaced candidate execution q5 repeat 2 from ../rerun.csv | provider-outage | HTTP 503 | engineer |",
+    "",
+    "- With 1 case and 1 execution excluded, 1 execution replaced: better, +66.7 points (95%: +22.2 to +100.0)",
+    "- Without any exclusion or replacement: better, +68.8 points (95%: +27.4 to +99.4); gate passed",
+    "",
+    "## Findings",
+    "",
+    "- identical-repeats: The baseline's repeats look cached: 100% of cases give the same output every time. They add no evidence and hide its noise. Turn the cache off, or run one repeat if the system is deterministic.",
+    "- identical-repeats: The candidate's repeats look cached: 100% of cases give the same output every time. They add no evidence and hide its noise. Turn the cache off, or run one repeat if the system is deterministic.",
+    "- plan-amended: The plan was amended with results on hand: margin: 0.05 -> 0.02.",
+    "",
+    "## Plan",
+    "",
+    "| amendment | old | new | when |",
+    "| --- | --- | --- | --- |",
+    "| margin | 0.05 | 0.02 | 2027-01-02 12:44 UTC, with the results on hand; recorded by lead |",
+    "",
+    "The plan was written with the results on hand, by lead on 2027-01-02 12:44 UTC. It has 1 amendment.",
+    "",
+    "## Latency, errors and cost",
+    "",
+    "The files do not record latency or cost or retries.",
+    "",
+    "<details>",
+    "<summary>Repeats, fragility, how much more data, configuration, fingerprints</summary>",
+    "",
+    "## Repeats",
+    "",
+    "|  | baseline | candidate |",
+    "| --- | --- | --- |",
+    "| cases that change outcome | 0 of 14 | 0 of 15 |",
+    "| cases that always fail | 11 | 1 |",
+    "| repeat 1 | 26.7% | 93.3% |",
+    "| repeat 2 | 21.4% | 92.9% |",
+    "",
+    "- Of the uncertainty, 0% is run-to-run noise and 100% the choice of cases.",
+    "- Stable flips: 0 worse and 0 better; chance alone gives about 0.0 in all.",
+    "",
+    "## Fragility",
+    "",
+    "Removing 4 cases (q10, q11, q12 and 1 more) would change the verdict.",
+    "",
+    "## How much more data",
+    "",
+    "- This much data shows a change of 48.1 points, 80% of the time.",
+    "- Resolving 66.7 points takes about 9 cases, or 1 repeat of the present cases.",
+    "",
+    "## Configuration",
+    "",
+    "- The files record no setting that differs.",
+    "- The model's exact version is unknown for the baseline and the candidate.",
+    "",
+    "## Fingerprints",
+    "",
+    "| file | SHA-256 |",
+    "| --- | --- |",
+    "| ../baseline.csv | e0898eb21bd0e7bc61dc15d37c5324beb793f4ad0b5656ce3bed46fb25ca0d74 |",
+    "| ../candidate.csv | 83ef10c5597eeea25da3b45ce11ec81804d545696360444f28e6f16fd16b051a |",
+    "| ../rerun.csv | 8ee254b40f86384826db0a1fe5a0b3db6b8b410ddbd928ac683eb98a7f083ba9 |",
+    "",
+    "- Evidence id: 80e0c5afdbf6ef78",
+    "- Read as CSV: case=case_id, repeat, score, status, output",
+    "- Made with pairsight 0.1.0, duckdb 2.0.1, numpy 2.4.6, scipy 1.17.1, Python 3.11.7.",
+    "- To reproduce: pairsight compare review",
+    "",
+    "</details>",
+    ""
+  ],
+  "after": [
+    "20270102T124412519180Z-52af3fc42875"
+  ],
+  "supersedes": [],
+  "nonce": "327f30253dab4679"
+}
