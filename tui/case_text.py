@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from pairsight.core.analysis.cases import Attempt, CaseTable
@@ -11,8 +12,9 @@ from pairsight.tui.drawing.passage import Passage, compared
 
 MOST_SAMPLES = 12  # different outputs of one run that are quoted in its list of repeats
 MOST_TURNS = 300
-COMPARED_TURNS = 6  # after that many differences, two conversations have gone their own ways
+COMPARED_TURNS = 20  # differing turns that get a word diff
 _NOTHING = Detail("", "", "")
+Said = tuple[Turn, Passage]
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,6 @@ class Side:
     input: Passage
     expected: Passage
     output: Passage
-    turns: tuple[tuple[Turn, Passage], ...]
 
     @property
     def attempt(self) -> Attempt | None:
@@ -40,6 +41,7 @@ class CaseText:
     table: CaseTable
     case: int
     sides: tuple[Side, ...]
+    turns: tuple[Mapping[Role, Said], ...]  # lined up; a run may have no turn in a row
 
     @property
     def id(self) -> str:
@@ -62,14 +64,13 @@ def fetch(table: CaseTable, case: int, positions: Sequence[int]) -> CaseText:
         compared(first.input, second.input),
         compared(first.expected, second.expected),
         compared(first.output, second.output),
-        _turns(first.turns, second.turns),
         strict=True,
     )
     sides = tuple(
         Side(role, table.results.run(role).name, history, position, detail, found, *passages)
         for role, history, position, detail, *passages in parts
     )
-    return CaseText(table, case, sides)
+    return CaseText(table, case, sides, _lined_up(first.turns[:MOST_TURNS], second.turns[:MOST_TURNS]))
 
 
 def folded(history: Sequence[Attempt]) -> list[list[Attempt]]:
@@ -80,19 +81,23 @@ def folded(history: Sequence[Attempt]) -> list[list[Attempt]]:
     return sorted(alike.values(), key=len, reverse=True)
 
 
-def _turns(first: Sequence[Turn], second: Sequence[Turn]) -> list[tuple[tuple[Turn, Passage], ...]]:
-    sides: list[list[tuple[Turn, Passage]]] = [[], []]
-    differences = 0
-    for pair in zip_longest(first[:MOST_TURNS], second[:MOST_TURNS]):
-        one, other = pair
-        differences += one != other
-        if one and other and one.role == other.role and differences <= COMPARED_TURNS:
-            passages: Sequence[Passage] = compared(one.text, other.text)
-        else:
-            passages = [Passage.of(turn.text if turn else "") for turn in pair]
-        for side, turn, passage in zip(sides, pair, passages, strict=True):
-            side += [(turn, passage)] if turn else []
-    return [tuple(side) for side in sides]
+def _lined_up(first: Sequence[Turn], second: Sequence[Turn]) -> tuple[dict[Role, Said], ...]:
+    """By speaker and tool, so that one extra turn does not put every later one beside the wrong partner."""
+    kinds = [[(turn.role, turn.name) for turn in turns] for turns in (first, second)]
+    rows, differences = [], 0
+    for _, start, end, other_start, other_end in SequenceMatcher(
+        None, kinds[0], kinds[1], autojunk=False
+    ).get_opcodes():
+        for one, other in zip_longest(first[start:end], second[other_start:other_end]):
+            differences += one != other
+            if one and other and one.role == other.role and differences <= COMPARED_TURNS:
+                passages: Sequence[Passage] = compared(one.text, other.text)
+            else:
+                passages = [Passage.of(turn.text if turn else "") for turn in (one, other)]
+            rows.append(
+                {role: (turn, text) for role, turn, text in zip(BOTH, (one, other), passages, strict=True) if turn}
+            )
+    return tuple(rows)
 
 
 def in_full(text: CaseText) -> str:

@@ -44,6 +44,10 @@ class Listing:
     def table(self) -> CaseTable:
         return self.snapshot.comparison.cases
 
+    @property
+    def has_inputs(self) -> bool:
+        return "input" in self.table.results.baseline.mapping
+
     def id_at(self, row: int) -> str:
         return self.table.ids[int(self.cases[row])]
 
@@ -81,5 +85,9 @@ def inputs_of(table: CaseTable, cases: Sequence[int]) -> dict[int, str]:
     rows = [(table.history(case, "baseline") or table.history(case, "candidate"))[0].row for case in cases]
     inputs = [" ".join(detail.input[:LONGEST].split()) for detail in table.results.store.details(rows)]
     shared = commonprefix(inputs).rfind(" ") + 1 if len(set(inputs)) > 1 else 0  # noqa: RUF071 (not paths)
-    shared *= shared > _SHORTEST_PREAMBLE
-    return {case: "…" * bool(shared) + text[shared:][:200] for case, text in zip(cases, inputs, strict=True)}
+    if shared <= _SHORTEST_PREAMBLE:
+        shared = inputs[0].rfind(": ", 0, shared) + 2 if shared and ": " in inputs[0][:shared] else 0
+    return {
+        case: "…" * (shared > _SHORTEST_PREAMBLE) + text[shared:][:200]
+        for case, text in zip(cases, inputs, strict=True)
+    }

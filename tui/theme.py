@@ -20,9 +20,8 @@ _COLOURS = {
     "bad": ("#ff8080", "#c9202d"),
     "warn": ("#ebc06a", "#8f5f00"),
     "special": ("#c9a5ff", "#7a45d6"),
-    "removed": ("#5c2a31", "#ffd7d5"),
-    "added": ("#1f5038", "#c2f0cd"),
-    "changed": ("#54451f", "#fbe9a9"),
+    # One colour for both runs' own words: red and green would read as fail and pass.
+    "changed": ("#4d4020", "#fbe9a9"),
 }
 _FOREGROUNDS = ("text", "muted", "faint", "border", "accent", "good", "bad", "warn", "special")
 _PLAIN = {
@@ -38,8 +37,6 @@ _PLAIN = {
     "key": "bold",
     "link": "underline",
     "struck": "strike",
-    "removed": "bold underline",
-    "added": "bold underline",
     "changed": "bold underline",
 }
 
@@ -61,9 +58,9 @@ def _coloured(name: str, dark: bool) -> Look:
     colour = {role: pair[not dark] for role, pair in _COLOURS.items()}
     named = _PLAIN | {role: colour[role] for role in _FOREGROUNDS}
     named |= {role: f"on {colour[role]}" for role in ("raised", "cursor")}
-    named |= {role: f"{colour['text']} on {colour[role]}" for role in ("removed", "added", "changed")}
     named |= {
         "page": f"{colour['text']} on {colour['page']}",
+        "changed": f"{colour['text']} on {colour['changed']}",
         "resting": f"on {colour['raised']}",
         "covered": f"not bold not reverse {colour['border']} on {colour['page']}",
         "key": f"bold {colour['accent']}",

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
+from pairsight.core.wording.numbers import count
 from pairsight.core.wording.sections import slice_name
 from pairsight.tui.actions.actions import Actions
 from pairsight.tui.dialogs.picker import Choice, Picker
 from pairsight.tui.drawing.line import Line
-from pairsight.tui.listing import Listing
-from pairsight.tui.panes.entries import slice_lines
+from pairsight.tui.listing import Listing, inputs_of
+from pairsight.tui.panes.entries import MOST_CASES, slice_lines
 from pairsight.tui.panes.slices import ORDERS
 
 
@@ -17,12 +18,18 @@ class Slicing(Actions):
         each, query, snapshot = self.screen.slices.slice, self.screen.slices.cases_query, self.snapshot
         if each and query:
 
-            def listed(listing: Listing) -> None:
-                content = partial(slice_lines, snapshot.comparison, each, listing)
-                self.screen.slice.present(Line(slice_name(each), "strong"), content)
+            def find() -> tuple[Listing, dict[int, str] | None]:
+                listing = Listing.of(snapshot, replace(query, subset="disagreements"))
+                shown = listing.cases[:MOST_CASES].tolist()
+                return listing, inputs_of(listing.table, shown) if listing.has_inputs else None
 
-            work = partial(Listing.of, snapshot, replace(query, subset="disagreements"))
-            self.screen.owner.background.lists.submit(work, listed, topic="slice")
+            def show(found: tuple[Listing, dict[int, str] | None]) -> None:
+                title = Line(slice_name(each), "strong").add(
+                    f" · {count(len(found[0].cases), 'disagreement')}", "muted"
+                )
+                self.screen.slice.present(title, partial(slice_lines, snapshot.comparison, each, *found))
+
+            self.screen.owner.background.text.submit(find, show, topic="slice")
 
     def do_sort(self) -> None:
         pane, choices = self.screen.slices, [Choice(name, meaning) for name, (meaning, _) in ORDERS.items()]

@@ -45,15 +45,15 @@ class EditForm(Form):
             .linked(Link(Choose(number, "what")))
             for number, name in enumerate(self._scopes)
         ]
-        if isinstance(self.effect, Effect):
-            effect = effect_lines(self.effect, room)
+        if isinstance(self.effect, str):
+            effect = labelled("", paragraph(self.effect, room, "bad"))
         else:
-            effect = paragraph(self.effect, room, "bad") if self.effect else [Line("working it out…", "faint"), BLANK]
+            effect = effect_lines(self.effect, width)
         blocks = [
             labelled("what", flow(scopes, room, GAP)),
             radio("rule", self._rules, self._rule, width, most=4),
             self.entry("reason", width),
-            labelled("effect", effect),
+            effect,
         ]
         spaced = sum(map(len, blocks)) + len(blocks) - 1 <= height
         lines = [line for block in blocks for line in (*block, *[BLANK] * spaced)][: -1 if spaced else None]

@@ -15,6 +15,23 @@ def paragraph(text: str, width: int, style: str = "") -> list[Line]:
     return [piece for line in visible(text).split("\n") for piece in Line(line, style).wrap(width)]
 
 
+def sentences(texts: Sequence[str], width: int, style: str = "") -> list[Line]:
+    """One after another, each one's later lines indented so that it is plain where the next begins."""
+    if len(texts) == 1:
+        return paragraph(texts[0], width, style)
+    lines = []
+    for text in texts:
+        first, *rest = paragraph(text, width - 2, style)
+        lines += [first, *(GAP + line for line in rest)]
+    return lines
+
+
+def clipped(line: Line, width: int, most: int) -> list[Line]:
+    """Wrapped onto at most so many lines."""
+    lines = line.cut(width * (most + 1)).wrap(width)
+    return lines if len(lines) <= most else [*lines[: most - 1], (lines[most - 1] + Line(" ") + lines[most]).cut(width)]
+
+
 def rule(title: str, width: int, link: Link | None = None) -> Line:
     """A section's heading."""
     heading = Line(title, "heading", link).cut(width)
@@ -65,7 +82,10 @@ def shrunk(widths: Sequence[int], room: int) -> list[int]:
     limit = min(max(widths, default=0), room)
     while limit > 1 and sum(min(width, limit) for width in widths) > room:
         limit -= 1
-    return [min(width, max(limit, 1)) for width in widths]
+    sizes = [min(width, max(limit, 1)) for width in widths]
+    for number, width in enumerate(widths):
+        sizes[number] += width > sizes[number] and sum(sizes) < room
+    return sizes
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> list[list[Line]]:

@@ -71,6 +71,9 @@ class Line:
     def plain(self) -> str:
         return "".join(span.text for span in self.spans)
 
+    def looks_like(self, other: "Line") -> bool:
+        return self.spans == other.spans or [span[:2] for span in self.spans] == [span[:2] for span in other.spans]
+
     def styled(self, style: str, only: Link | None = None) -> "Line":
         spans = (Span(text, f"{own} {style}" if only in (None, link) else own, link) for text, own, link in self.spans)
         return Line._of(spans, self.width)

@@ -52,4 +52,4 @@ def difference_axis(comparisons: Sequence[Comparison], width: int) -> Axis:
     ]
     values = [value for own in ends for value in own]
     # Some room on the far side of zero, so that it reads as a line to cross and not as an edge.
-    return Axis.around([*values, *(-value / 6 for value in values)], width)
+    return Axis.around([*values, *(-value / 6 for value in values)], width, stacked=len(comparisons) > 1)

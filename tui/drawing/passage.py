@@ -12,7 +12,9 @@ from pairsight.tui.drawing.line import Line
 from pairsight.tui.text import visible
 
 LONGEST = 8_000  # characters shown; the pager has the rest
-ALIKE = 0.3  # below this share of common words, marking the differences would mark everything
+ALIKE = 0.35  # below this share of common words, marking the differences would mark everything
+_NEWLINE = "\n"
+_BLANK_LINES = re.compile(r"\n(?: *\n){4,}")
 _WORD = re.compile(r"[\u2e80-\u9fff]\s*|[^\W\u2e80-\u9fff]+\s*|\S\s*|\s+")
 
 
@@ -30,22 +32,23 @@ class Passage:
     def text(self) -> str:
         return "".join(text for text, _ in self.pieces)
 
-    def lines(self, width: int, style: str = "", changed: str = "") -> list[Line]:
+    def lines(self, width: int, style: str = "", diff: bool = False) -> list[Line]:
         lines = [Line()]
         for text, differs in self.pieces:
             for number, part in enumerate(text.split("\n")):
                 if number:
                     lines.append(Line())
-                lines[-1].add(part, changed if differs and changed else style)
+                lines[-1].add(part, "changed" if differs and diff else style)
         if self.left_out:
             lines.append(Line(f"… {self.left_out:,} more characters: o opens the pager", "warn"))
         return [piece for line in lines for piece in line.wrap(width)]
 
-    def squeezed(self, style: str = "", changed: str = "") -> Line:
+    def squeezed(self, style: str = "", diff: bool = False) -> Line:
         """As one line, for where there is little room."""
         line = Line()
         for text, differs in self.pieces:
-            line.add(re.sub(r"\s+", " ", re.sub(r"\s*\n\s*", " ↵ ", text)), changed if differs and changed else style)
+            words = re.sub(r"\s+", lambda gap: " ↵ " if "\n" in gap[0] else " ", text if line.width else text.lstrip())
+            line.add(words, "changed" if differs and diff else style)
         return line
 
 
@@ -53,7 +56,7 @@ def readable(text: str) -> str:
     if text[:1] in ("{", "[") and len(text) > 60 and "\n" not in text.rstrip():
         with suppress(ValueError, RecursionError, msgspec.DecodeError):
             text = msgspec.json.format(text, indent=2)
-    return visible(text)
+    return _BLANK_LINES.sub(lambda run: f"\n… {run[0].count(_NEWLINE) - 1:,} blank lines\n", visible(text))
 
 
 def compared(baseline: str, candidate: str) -> tuple[Passage, Passage]:
@@ -63,7 +66,12 @@ def compared(baseline: str, candidate: str) -> tuple[Passage, Passage]:
         return one, other
     left, right = _WORD.findall(one.text), _WORD.findall(other.text)
     matcher = SequenceMatcher(None, [word.rstrip() for word in left], [word.rstrip() for word in right])
-    blocks = matcher.get_matching_blocks()
+    # A lone "the" or comma between two changes is no common ground, and would cut the marking into confetti.
+    blocks = [
+        block
+        for block in matcher.get_matching_blocks()
+        if block.size != 1 or block.a == block.b == 0 or block.a + 1 == len(left) or len(left[block.a].strip()) > 3
+    ]
     if sum(block.size for block in blocks) < ALIKE * min(len(left), len(right)) or len(blocks) == 1:
         return one, other
     return (

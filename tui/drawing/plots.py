@@ -30,13 +30,14 @@ class Axis:
     low: float
     high: float
     width: int
+    caps: str = "┣┫"
 
     @classmethod
-    def around(cls, values: Iterable[float], width: int) -> "Axis":
-        """Holds zero and every finite value, with a little room at each end."""
+    def around(cls, values: Iterable[float], width: int, stacked: bool = False) -> "Axis":
+        """Holds zero and every finite value, with a little room at each end. Stacked bars' caps would touch."""
         finite = [0.0, *(value for value in values if math.isfinite(value))]
         room = (max(finite) - min(finite)) * 0.08 or 1.0
-        return cls(min(finite) - room, max(finite) + room, max(width, 5))
+        return cls(min(finite) - room, max(finite) + room, max(width, 5), "╺╸" if stacked else cls.caps)
 
     def column(self, value: float) -> int:
         """Only zero itself lands on zero's column, so the picture never disagrees with the verdict."""
@@ -56,8 +57,8 @@ class Axis:
                 first, last = self.column(low), self.column(high)
                 for column in range(first, last + 1):
                     drawn[column] = ("━" if drawn[column][0] == " " else "┿", style)
-                drawn[first] = ("◂" if low < self.low else "┣", style)
-                drawn[last] = ("▸" if high > self.high else "┫", style)
+                drawn[first] = ("◂" if low < self.low else self.caps[0], style)
+                drawn[last] = ("▸" if high > self.high else self.caps[1], style)
             drawn[self.column(estimate)] = ("●", style)
         return _runs(drawn)
 
@@ -85,13 +86,12 @@ class Axis:
 
 def bar(share: float, width: int, style: str) -> Line:
     """Anything above nothing shows."""
-    eighths = max(round(share * width * 8), share > 0)
-    return Line("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip(), style)
+    return Line("▇" * max(round(share * width), share > 0), style)
 
 
 def meter(share: float, width: int) -> Line:
     done = round(share * width)
-    return Line("━" * done, "accent").add("─" * (width - done), "faint")
+    return Line("▰" * done, "accent").add("▱" * (width - done), "faint")
 
 
 def _runs(drawn: Sequence[tuple[str, str]]) -> Line:

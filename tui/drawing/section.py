@@ -1,12 +1,12 @@
 """A section of the shared wording, as lines."""
 
 from pairsight.core.wording.section import Section
-from pairsight.tui.drawing.blocks import BLANK, paragraph, rule, table
+from pairsight.tui.drawing.blocks import BLANK, rule, sentences, table
 from pairsight.tui.drawing.line import Line, Link
 
 
 def section_body(section: Section, width: int) -> list[Line]:
-    text = [line for sentence in section.lines for line in paragraph(sentence, width)]
+    text = sentences(section.lines, width)
     if not section.rows:
         return text
     rows = [line for row in table(section.header, section.rows, width) for line in row]

@@ -1,5 +1,6 @@
 """The previews beside the Slices and Record lists."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from pairsight.core.analysis.comparison import Comparison, Slice
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
 MOST_CASES = 40
 
 
-def slice_lines(comparison: Comparison, each: Slice, listing: Listing, width: int) -> list[Line]:
+def slice_lines(
+    comparison: Comparison, each: Slice, listing: Listing, inputs: Mapping[int, str] | None, width: int
+) -> list[Line]:
     """The slice's figures, and its cases on which the runs disagree."""
     scale = comparison.cases.scale
     figures = (
@@ -31,11 +34,12 @@ def slice_lines(comparison: Comparison, each: Slice, listing: Listing, width: in
         verdict.ends(scale, each.low, each.high),
         count(each.units, "unit"),
         f"p {p_value(each.p_adjusted)}" * (each.p_adjusted is not None),
-        count(len(listing.cases), "disagreement"),
     )
     lines = flow((Line(figure) for figure in figures), width)
-    if len(listing.cases):
-        columns = CaseColumns(listing, width)
+    if not len(listing.cases):
+        lines.append(Line("The runs agree on every case here.", "muted"))
+    else:
+        columns = CaseColumns(listing, width, inputs=inputs)
         lines.append(columns.header())
         for case in listing.cases[:MOST_CASES].tolist():
             lines.append(columns.row(case).linked(Link(ShowCases(listing.query, listing.table.ids[case]))))
@@ -52,9 +56,7 @@ def exclusion_lines(exclusion: Exclusion, effect: Effect | None, width: int) -> 
     rerun = f"\nby {exclusion.path}" if isinstance(exclusion, Rerun) else ""
     return [
         *_fields(width, what=f"{exclusion.target}{rerun}", reason=f"{exclusion.rule}: {exclusion.reason}"),
-        *labelled(
-            "effect", effect_lines(effect, width - LABEL_WIDTH) if effect else [Line("working it out…", "faint"), BLANK]
-        ),
+        *effect_lines(effect, width),
         *_fields(width, by=f"{exclusion.author}, {moment(exclusion.time)}"),
     ]
 

@@ -3,7 +3,7 @@
 from pairsight.core.wording import verdict
 from pairsight.core.wording.numbers import count
 from pairsight.tui.commands import PANES
-from pairsight.tui.drawing.blocks import BLANK, GAP, flow, shortened, spread
+from pairsight.tui.drawing.blocks import BLANK, DOT, GAP, flow, shortened, shrunk, spread
 from pairsight.tui.drawing.line import Line, Link, cells
 from pairsight.tui.drawing.outcomes import difference_axis, difference_bar
 from pairsight.tui.drawing.plots import badge
@@ -13,59 +13,60 @@ from pairsight.tui.open_review import Snapshot
 _PLOT_FROM, _PLOT_WIDTH = 130, 28
 
 
-def headline(snapshot: Snapshot, width: int) -> list[Line]:
+def header(snapshot: Snapshot, pane: str, status: Line, width: int) -> list[Line]:
     comparison = snapshot.comparison
     passed, to_verdict = comparison.gate.passed, Link(Run("verdict"))
     plot = difference_bar(comparison, difference_axis([comparison], _PLOT_WIDTH)) if width >= _PLOT_FROM else BLANK
-    first = GAP.join(
-        [
-            badge(comparison.verdict),
-            Line(verdict.headline(comparison), "strong"),
-            plot,
-            Line("✓ gate passed" if passed else "✗ gate not passed", "good" if passed else "bad"),
-        ]
-    ).linked(to_verdict)
-    second = flow(_counts(snapshot), width)[0].linked(to_verdict)
-    if _runs(snapshot, width).width + 2 <= width - first.width or first.width <= second.width:
-        return [spread(first, _runs(snapshot, width - first.width - 2), width), second]
-    return [first, spread(second, _runs(snapshot, width - second.width - 2), width)]
+    gate = Line("✓ gate passed" if passed else "✗ gate not passed", "good" if passed else "bad")
+    first = GAP.join([badge(comparison.verdict), Line(verdict.headline(comparison), "strong"), plot, gate])
+    lines = [first.linked(to_verdict), _counts(snapshot, width).linked(to_verdict), _tabs(pane)]
+    # The runs' names go on the first line with room for them, or else on the one with the most.
+    spare = [width - line.width - 2 for line in lines[: 2 if status.width else 3]]
+    needed = _runs(snapshot, width).width
+    row = max(range(len(spare)), key=lambda number: min(spare[number], needed))
+    lines[row] = spread(lines[row], _runs(snapshot, spare[row]), width)
+    return [*lines[:2], spread(lines[2], status, width)]
 
 
-def _counts(snapshot: Snapshot) -> list[Line]:
+def _counts(snapshot: Snapshot, width: int) -> Line:
     comparison = snapshot.comparison
     tally, repeats = comparison.counts, comparison.candidate.repeats
-    size = count(tally.cases, "case")
-    size += f" in {count(tally.units, 'group')}" * (comparison.cases.results.groups is not None)
-    size += f" × {repeats}" * (repeats > 1 and repeats == comparison.baseline.repeats)
+    sizes = (
+        count(tally.cases, "case"),
+        f" in {count(tally.units, 'group')}" * (comparison.cases.results.groups is not None),
+        f" × {repeats} repeats" * (repeats > 1 and repeats == comparison.baseline.repeats),
+    )
     edits = verdict.exclusions(comparison)
     if other := comparison.without_exclusions:
         flipped = f"{other.verdict} " * (other.verdict != comparison.verdict)
         edits += f" (otherwise {flipped}{comparison.scale.change(other.difference.estimate)})"
     findings = snapshot.findings
     serious = any(finding.severity != "note" for finding in findings)
-    return [
-        Line(size, "muted"),
+    cautions = [
         Line(edits, "warn"),
         Line(count(len(findings), "finding") * bool(findings), "warn" if serious else "muted"),
         Line(f"{tally.incomplete:,} incomplete" * bool(tally.incomplete), "warn"),
-        Line(count(tally.errors, "error") * bool(tally.errors), "muted"),
     ]
+    # The comparison's size gives way to what qualifies its result.
+    room = width - DOT.join(cautions).width - DOT.width
+    size = next((text for parts in (3, 2, 1) if len(text := "".join(sizes[:parts])) <= room), "")
+    return flow(
+        [Line(size, "muted"), *cautions, Line(count(tally.errors, "error") * bool(tally.errors), "muted")], width
+    )[0]
 
 
 def _runs(snapshot: Snapshot, width: int) -> Line:
     runs = snapshot.comparison.baseline, snapshot.comparison.candidate
     scores = [f" {snapshot.comparison.scale.score(run.mean)}" for run in runs]
     room = width - 3 - sum(map(len, scores))
-    if room < 12:
-        return Line(" →".join(scores).strip())
-    shorter = min(min(cells(run.name) for run in runs), room // 2)
-    parts = [
-        Line(shortened(run.name, room - shorter), "muted").add(score) for run, score in zip(runs, scores, strict=True)
-    ]
-    return Line(" → ", "faint").join(parts)
+    names = [cells(run.name) for run in runs]
+    if room < min(sum(names), 20):
+        return Line(" →".join(scores).strip() * (room >= -1))
+    sized = zip(runs, scores, shrunk(names, room), strict=True)
+    return Line(" → ", "faint").join(Line(shortened(run.name, size), "muted").add(score) for run, score, size in sized)
 
 
-def tabs(active: str, status: Line, width: int) -> Line:
+def _tabs(active: str) -> Line:
     line = Line()
     for number, pane in enumerate(PANES, 1):
         link = Link(Run(pane))
@@ -73,4 +74,4 @@ def tabs(active: str, status: Line, width: int) -> Line:
             line.add(f" {number} {pane.title()} ", "cursor strong", link)
         else:
             line.add(f" {number}", "accent", link).add(f" {pane.title()} ", "muted", link)
-    return spread(line, status, width)
+    return line

@@ -44,6 +44,8 @@ class SlicesPane(Rows):
         self._slices = sorted(
             comparison.slices, key=lambda each: key(each, 0 if math.isnan(each.estimate) else sign * each.estimate)
         )
+        fields = {each.field for each in self._slices}
+        self._only_field = fields.pop() if len(fields) == 1 else None
         names = [(each.field, each.value) for each in self._slices]
         self.cursor = names.index((was.field, was.value)) if was and (was.field, was.value) in names else 0
         self.rebuild()
@@ -73,6 +75,9 @@ class SlicesPane(Rows):
     def when_empty(self) -> str:
         return "No field divides these cases into slices. Press p and choose slice to name one."
 
+    def _title_of(self, each: Slice) -> str:
+        return each.value if self._only_field else sections.slice_name(each)
+
     def _cells(self, slices: list[Slice]) -> list[dict[str, str]]:
         section = sections.slices(self._comparison, slices)
         assert section
@@ -83,7 +88,7 @@ class SlicesPane(Rows):
         sample = self._slices[:: max(1, len(self._slices) // _MEASURED)]
         rows = self._cells(sample)
         needs = {title: max(len(title), *(cells(row[title]) for row in rows)) for title in rows[0]}
-        name = min(max(cells(sections.slice_name(each)) for each in sample), width * 3 // 10) + 2
+        name = min(max(cells(self._title_of(each)) for each in sample), width * 3 // 8) + 2
         self._widths = {"slice": max(name, 7)} | {title: needs[title] for title in ("cases", "change", "verdict")}
         for extra in (("interval",), ("p",), ("baseline", "candidate"), ("share",), ("units",)):
             spare = width - sum(size + 2 for size in self._widths.values()) - sum(needs[title] + 2 for title in extra)
@@ -92,11 +97,13 @@ class SlicesPane(Rows):
         self._widths = {title: self._widths[title] for title in rows[0] if title in self._widths}
         judged = [each for each in self._slices if each.p is not None] or self._slices
         ends = [end for each in judged for end in (each.low, each.estimate, each.high)]
-        self._axis = axis = Axis.around(ends, width - sum(size + 2 for size in self._widths.values()))
+        self._axis = axis = Axis.around(ends, width - sum(size + 2 for size in self._widths.values()), stacked=True)
         scale = self._comparison.cases.scale
         reach = [end for end in ends if math.isfinite(end)] or [0.0]
         ticks = [(0.0, "0", "muted"), *((end, scale.change(end), "muted") for end in (min(reach), max(reach)))]
-        titles = {title: Line(title, "muted") for title in self._widths} | {"slice": Line("  slice", "muted")}
+        titles = {title: Line(title, "muted") for title in self._widths} | {
+            "slice": Line(f"  {self._only_field or 'slice'}", "muted")
+        }
         return self._joined(titles, axis.labels(ticks))
 
     def row(self, index: int, width: int) -> Line:
@@ -105,9 +112,7 @@ class SlicesPane(Rows):
         style = "muted" if each.verdict in ("inconclusive", "too small") else VERDICT_STYLES[each.verdict]
         kind = Line("! ", "bad strong") if each.critical else Line("~ " if each.exploratory else "  ", "faint")
         row = {title: Line(words[title], "muted") for title in self._widths}
-        row["slice"] = kind.add(
-            shortened(sections.slice_name(each), self._widths["slice"] - 2), "strong" * each.critical
-        )
+        row["slice"] = kind.add(shortened(self._title_of(each), self._widths["slice"] - 2), "strong" * each.critical)
         row["change"] = Line(words["change"], gain_style(comparison.cases.scale.sign * each.estimate))
         row["verdict"] = Line(each.verdict, style)
         overall = [comparison.difference.estimate] * (comparison.scale.name == comparison.cases.scale.name)

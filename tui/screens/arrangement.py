@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from pairsight.tui.screens.review import ReviewScreen
 
 WIDE = 120  # columns from which a list and its preview stand side by side
+WIDER = 160  # and from which a narrow list stays beside an open case
+NARROW_LIST = 58
 TALL = 18  # rows under which a preview would leave too little of the list
 
 
@@ -17,9 +19,11 @@ def arrange(screen: "ReviewScreen", zoomed: bool) -> None:
     shares: dict[Frame, int]
     match screen.pane:
         case "cases":
-            shares = {screen.cases: 50, screen.case: 50} if wide else {screen.cases: 55, screen.case: 45}
+            shares = {screen.cases: 52, screen.case: 48} if wide else {screen.cases: 55, screen.case: 45}
         case "case":
-            shares = {screen.cases: 30, screen.case: 70} if wide else {screen.case: 1}
+            shares = (
+                {screen.cases: NARROW_LIST, screen.case: width - NARROW_LIST} if width >= WIDER else {screen.case: 1}
+            )
         case "slices":
             # The plot needs the whole width, and no more height than it has rows.
             rows = min(screen.slices.row_count() + 3, room * 2 // 3)

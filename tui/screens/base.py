@@ -96,13 +96,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.dialog.paste(text)
             self.sync()
 
+    def answer_to(self, command: str) -> Callable[[], None] | None:
+        return next(filter(None, (getattr(each, f"do_{command}", None) for each in self.handlers())), None)
+
     def perform(self, name: str) -> None:
         command = COMMANDS[name]
         if self.pane in command.panes:
-            methods: Iterator[Callable[[], None] | None] = (
-                getattr(each, f"do_{name}", None) for each in self.handlers()
-            )
-            next(filter(None, methods), lambda: None)()
+            if answer := self.answer_to(name):
+                answer()
         elif len(self.frames) > 1:
             self.say(f"{command.shown_keys[0]} ({command.label}) works in {command.places}.", "warn")
 
@@ -151,7 +152,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         boxed = self.dialog if self.dialog and not self.dialog.inline else None
         if boxed or self.box.dialog:
             width, height = self.owner.size
-            self.box.present(boxed, Region(0, HEADER_ROWS - 1, width, height - HEADER_ROWS + 1))
+            self.box.present(boxed, Region(0, HEADER_ROWS, width, height - HEADER_ROWS))
             for frame in (*self.frames, self.footer):
                 if frame.covered != bool(boxed):
                     frame.covered = bool(boxed)

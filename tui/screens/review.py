@@ -1,7 +1,8 @@
 """One review: which panes are in view, and who answers each command and intent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pairsight.core.review import Exclusion
@@ -22,7 +23,7 @@ from pairsight.tui.open_review import OpenReview, Snapshot
 from pairsight.tui.opening import nearby
 from pairsight.tui.panes.case.pane import CasePane
 from pairsight.tui.panes.cases.pane import CasesPane
-from pairsight.tui.panes.header import headline, tabs
+from pairsight.tui.panes.header import header
 from pairsight.tui.panes.record import RecordPane
 from pairsight.tui.panes.slices import SlicesPane
 from pairsight.tui.panes.verdict.pane import VerdictPane
@@ -55,7 +56,6 @@ class ReviewScreen(BaseScreen):
         self.triage = Triage(self)
         self._zoomed = False
         self._trail: list[tuple[str, Query, str | None]] = []  # where Esc goes back to
-        self._headline: tuple[object, list[Line]] = (None, [])
         review.changed = self._changed
         listing = Listing.of(snapshot, self.browsing.query)
         self.cases.present(listing, 0)
@@ -123,15 +123,13 @@ class ReviewScreen(BaseScreen):
 
     def header_lines(self, width: int) -> list[Line]:
         snapshot = self.review.snapshot
-        if self._headline[0] != (key := (id(snapshot), width)):
-            self._headline = key, headline(snapshot, width)
         explored = ", ".join(name.replace("_", " ") for name in snapshot.explored)
         status = [
             Line("saving…" if self.owner.background.review.saving else self.exploring.working, "muted"),
             Line("changed: R reloads" * bool(self.exploring.changes), "warn strong", Link(Run("reload"))),
             Line(explored and f" EXPLORATORY {explored} ", "special badge", Link(Run("explore"))),
         ]
-        return [*self._headline[1], tabs(self.pane, DOT.join(status), width)]
+        return header(snapshot, self.pane, DOT.join(status), width)
 
     def footer_label(self, command: str) -> str:
         comparison, listing = self.review.snapshot.comparison, self.cases.listing
@@ -148,13 +146,10 @@ class ReviewScreen(BaseScreen):
         shared = (self.browsing, self.reading, self.triage, self.excluding, self.recording, self.exploring)
         return (self, self._pair[0], *own, self.case, *shared)
 
-    def perform(self, name: str) -> None:
-        if name in PANES:
-            self.show_pane(name)
-        elif name == "open" and self.pane == "cases":
-            self.show_pane("case")
-        else:
-            super().perform(name)
+    def answer_to(self, command: str) -> Callable[[], None] | None:
+        if (command, self.pane) == ("open", "cases"):
+            command = "case"
+        return partial(self.show_pane, command) if command in PANES else super().answer_to(command)
 
     def follow(self, intent: Intent) -> None:
         match intent:

@@ -57,7 +57,7 @@ class Canvas(Widget):
         with self.host.guarded():
             lines = self.draw(width, height)
         self.drawn = (lines + [BLANK] * height)[:height]
-        changed = [y for y in range(height) if y >= len(before) or before[y].spans != self.drawn[y].spans]
+        changed = [y for y in range(height) if y >= len(before) or not before[y].looks_like(self.drawn[y])]
         for y in changed:
             self._strips.pop(y, None)
         return changed

@@ -26,7 +26,7 @@ class DialogBox(Frame):
         self.dialog, self.active, self.display = dialog, True, dialog is not None
         if dialog is None:
             return
-        width = max(min(dialog.width, within.width - 2), 20)
+        width = max(min(dialog.width, within.width), 20)
         lines = dialog.lines(width - 6, max(within.height - 2, 3))
         padding = [BLANK] * (len(lines) + 4 <= within.height)
         self._lines = (*padding, *lines, *padding)

@@ -33,6 +33,9 @@ class Rows(Frame):
     def is_stop(self, index: int) -> bool:
         return True
 
+    def is_marked(self, index: int) -> bool:
+        return False
+
     def rebuild(self) -> None:
         self._laid_out_for = (0, 0)
         self.cursor = max(0, min(self.cursor, self.row_count() - 1))
@@ -59,10 +62,12 @@ class Rows(Frame):
         for index in rows:
             if index not in self._rows:
                 self._rows[index] = self.row(index, width - 3).fit(width - 3).add(" ")
-            if index == self.cursor:
-                lines.append((Line("▸ ", "key") + self._rows[index]).styled("cursor" if self.active else "resting"))
-            else:
-                lines.append(Line("  ") + self._rows[index])
+            here = index == self.cursor
+            line = (
+                Line("▸" if here else " ", "key").add("■" if self.is_marked(index) else " ", "special")
+                + self._rows[index]
+            )
+            lines.append(line.styled("cursor" if self.active else "resting") if here else line)
         return lines
 
     def go_to(self, index: int) -> None:

@@ -1,7 +1,7 @@
 """A case in a few lines, for under the list."""
 
 from pairsight.tui.case_text import CaseText, Side
-from pairsight.tui.drawing.blocks import hanging, shrunk
+from pairsight.tui.drawing.blocks import clipped, hanging, shrunk
 from pairsight.tui.drawing.line import Line
 from pairsight.tui.drawing.passage import Passage
 from pairsight.tui.panes.case.lanes import Display, result
@@ -25,10 +25,11 @@ def glance(text: CaseText, display: Display, width: int, height: int) -> list[Li
         (_label("grader"), Passage.of(shown.detail.explanation).squeezed("muted")),
     ]
     entries = [(label, line) for label, line in entries if line.width or label.width > _LABEL]
-    wrapped = [line.wrap(width - label.width) for label, line in entries]
+    needs = [len(line.cut(width * height).wrap(width - label.width)) for label, line in entries]
     lines = []
-    for (label, _), own, room in zip(entries, wrapped, shrunk([len(own) for own in wrapped], height), strict=True):
-        lines += hanging(label, _within(own, room, width - label.width, from_end=label.plain.startswith("input")))
+    for (label, line), room in zip(entries, shrunk(needs, height), strict=True):
+        keep = _both_ends if label.plain.startswith("input") else clipped
+        lines += hanging(label, keep(line, width - label.width, room) if line.width else [line])
     return lines
 
 
@@ -38,17 +39,20 @@ def _label(name: str) -> Line:
 
 def _answer(side: Side, display: Display) -> Line:
     if side.output.pieces:
-        return side.output.squeezed(changed=display.changed(side))
+        return side.output.squeezed(diff=display.diff)
     return Passage.of(side.detail.error).squeezed("warn")
 
 
-def _within(lines: list[Line], room: int, width: int, from_end: bool) -> list[Line]:
-    """A long input keeps its end, where the question usually is; an answer keeps its start."""
-    if len(lines) <= room:
-        return lines
-    if from_end:
-        words = " ".join(line.plain for line in lines[-room - 1 :]).split(" ")
-        while len(kept := Line("… ", "faint").add(" ".join(words)).wrap(width)) > room and len(words) > 1:
-            words.pop(0)
-        return kept[-room:]
-    return [*lines[: room - 1], (lines[room - 1] + Line(" ") + lines[room]).cut(width - 1)]
+def _both_ends(line: Line, width: int, most: int) -> list[Line]:
+    """A long prompt's question is at its start or at its end."""
+    if most == 1 or len(line.cut(width * (most + 1)).wrap(width)) <= most:
+        return clipped(line, width, most)
+    return [*clipped(line, width, most // 2), *_ending(line.plain, width, most - most // 2)]
+
+
+def _ending(text: str, width: int, most: int) -> list[Line]:
+    start = max(0, len(text) - width * most)
+    while len(lines := Line("… " * bool(start), "faint").add(text[start:]).wrap(width)) > most:
+        space = text.find(" ", start, start + 20)
+        start = space + 1 if space >= 0 else start + 4
+    return lines

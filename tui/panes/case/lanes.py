@@ -12,8 +12,6 @@ from pairsight.tui.drawing.line import Line, Link
 from pairsight.tui.drawing.outcomes import GLYPH_STYLES
 from pairsight.tui.intents import Run
 
-NARROWEST_LANE = 26
-
 
 @dataclass(frozen=True)
 class Display:
@@ -21,23 +19,20 @@ class Display:
     unfolded: bool = False
     fold: int = 6  # lines kept of a long input or turn
 
-    def changed(self, side: Side) -> str:
-        """The style of words that only this run has."""
-        return ("removed" if side.role == "baseline" else "added") * self.diff
-
     def folded(self, lines: list[Line]) -> list[Line]:
-        """The start and, since a prompt's question usually comes last, more of the end."""
+        """Both ends, since a long prompt's question is at one or the other."""
         if self.unfolded or len(lines) <= self.fold + 1:
             return lines
-        head = self.fold // 3
-        notice = Line(f"… {len(lines) - self.fold:,} more lines: a unfolds", "faint", Link(Run("unfold")))
-        return [*lines[:head], notice, *lines[head - self.fold :]]
+        written = [line for line in lines if line.plain.strip()]
+        if len(written) <= self.fold + 1:
+            return written
+        head = self.fold // 2
+        notice = Line(f"… {len(written) - self.fold:,} more lines: a unfolds", "faint", Link(Run("unfold")))
+        return [*written[:head], notice, *written[head - self.fold :]]
 
 
 def lanes(sides: Sequence[Side], width: int, draw: Callable[[Side, int], list[Line]]) -> list[Line]:
-    half = (width - 3) // 2
-    if half < NARROWEST_LANE:
-        return [line for side in sides for line in draw(side, width)]
+    half = max((width - 3) // 2, 4)
     return beside(draw(sides[0], half), draw(sides[1], half), width)
 
 

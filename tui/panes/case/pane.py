@@ -5,7 +5,8 @@ from dataclasses import replace
 from pairsight.core.record.state import State
 from pairsight.tui.case_text import CaseText
 from pairsight.tui.drawing.blocks import BLANK, DOT, paragraph, shortened
-from pairsight.tui.drawing.line import Line
+from pairsight.tui.drawing.line import Line, Link
+from pairsight.tui.intents import Run
 from pairsight.tui.panes.case.glance import glance
 from pairsight.tui.panes.case.lanes import Display
 from pairsight.tui.panes.case.sheet import sheet
@@ -39,17 +40,21 @@ class CasePane(Page):
     def heading(self) -> Line:
         if not self.text:
             return Line("Case", "strong")
-        fields = ", ".join(self.text.table.fields(self.text.case).values()) if self._is_preview else ""
-        name = Line(shortened(self.text.id, self.text_width - 16), "strong")
-        return DOT.join([name, Line(self.place * self.active, "muted"), Line(fields, "muted")])
+        fields = self.text.table.fields(self.text.case) if self._is_preview else {}
+        name = Line("Case ").add(shortened(self.text.id, self.text_width - 20), "strong")
+        slices = Line(" ".join(f"{field}={value}" for field, value in fields.items()), "muted")
+        return DOT.join([name, Line(self.place * self.active, "muted"), slices])
 
     def footing(self) -> Line:
         if not self.text:
             return BLANK
         repeats = [side.attempt.key.repeat if side.attempt else "none" for side in self.text.sides]
-        most = max(len(side.history) for side in self.text.sides)
-        shown = f"repeat {' vs '.join(dict.fromkeys(repeats))} of {most:,}" if most > 1 else ""
-        return DOT.join([Line("diff off" * (not self._display.diff), "muted"), Line(shown, "muted")])
+        several = any(len(side.history) > 1 for side in self.text.sides)
+        shown = Line("[", "key", Link(Run("previous_repeat"))).add(
+            f" repeat {' vs '.join(dict.fromkeys(repeats))} ", "muted"
+        )
+        shown.add("]", "key", Link(Run("next_repeat")))
+        return DOT.join([Line("diff off" * (not self._display.diff), "muted"), shown if several else BLANK])
 
     @property
     def _is_preview(self) -> bool:
@@ -60,7 +65,7 @@ class CasePane(Page):
             return paragraph(self._notice, width, "muted")
         if self._is_preview:
             return glance(self.text, self._display, width, self.rows_in_view)
-        return sheet(self.text, self._state, replace(self._display, fold=max(4, self.rows_in_view // 4)), width)
+        return sheet(self.text, self._state, replace(self._display, fold=max(4, self.rows_in_view // 6)), width)
 
     def do_diff(self) -> None:
         self._display = replace(self._display, diff=not self._display.diff)

@@ -3,13 +3,14 @@
 from pairsight.core.analysis.cases import Attempt
 from pairsight.core.wording.numbers import duration, moment
 from pairsight.tui.case_text import CaseText, Side, folded
-from pairsight.tui.drawing.blocks import GAP, rule
+from pairsight.tui.drawing.blocks import GAP, clipped, hanging, rule
 from pairsight.tui.drawing.line import Line, Link
 from pairsight.tui.drawing.passage import Passage
 from pairsight.tui.intents import ShowRepeat
 from pairsight.tui.panes.case.lanes import lanes, result
 
-_QUOTED = 400  # characters of an output that can matter to one line
+_QUOTED = 400  # characters
+_QUOTED_LINES = 3
 
 
 def repeats(text: CaseText, width: int) -> list[Line]:
@@ -25,11 +26,12 @@ def _lane(text: CaseText, side: Side, width: int) -> list[Line]:
     widest = max((line.width for line in results.values()), default=0)
     lines = []
     for alike in folded(side.history):
+        times = Line(f"×{len(alike):,} ", "accent")
         if sample := side.samples.get(alike[0].row):
             quoted = Passage.of((sample.output or sample.error)[:_QUOTED]).squeezed()
-            lines += [(Line(f"×{len(alike):,} ", "accent") + quoted).cut(width)] * bool(quoted.width)
+            lines += hanging(times, clipped(quoted, width - times.width, _QUOTED_LINES)) * bool(quoted.width)
         elif len(alike) > 1:
-            lines.append(Line(f"×{len(alike):,} ", "accent").add("another output", "muted"))
+            lines.append(times.add("another output", "muted"))
         for attempt in alike:
             here = positions[attempt.row] == side.position
             number = Line(" ▸ " if here else "   ", "key") + Line(attempt.key.repeat, "muted").fit(

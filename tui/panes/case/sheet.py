@@ -29,10 +29,7 @@ def sheet(text: CaseText, state: State, display: Display, width: int) -> list[Li
     blocks = [
         flow(_facts(text), width) + _judgements(text, state, width),
         question,
-        [
-            *lanes(sides, width, lambda side, room: _lane_heading(text, side, room) + _answer(side, display, room)),
-            *(lanes(sides, width, _explanation) if any(side.detail.explanation for side in sides) else []),
-        ],
+        _answers(text, display, width),
         repeats(text, width),
         conversation(text, display, width),
         group(text, width),
@@ -78,12 +75,22 @@ def _shared(name: str, part: Callable[[Side], Passage], text: CaseText, display:
     """Once if the runs agree on it, and otherwise in both lanes."""
     versions = {part(side).text: part(side) for side in text.sides if part(side).pieces}
     if len(versions) > 1:
-        both = lanes(
-            text.sides, width, lambda side, room: display.folded(part(side).lines(room, changed=display.changed(side)))
-        )
+        both = lanes(text.sides, width, lambda side, room: display.folded(part(side).lines(room, diff=display.diff)))
         return [Line(name, "muted").add(" differs between the runs", "warn"), *both]
     lines = [line for passage in versions.values() for line in display.folded(passage.lines(width - _LABEL))]
     return hanging(Line(name, "muted").fit(_LABEL), lines)
+
+
+def _answers(text: CaseText, display: Display, width: int) -> list[Line]:
+    sides = text.sides
+    headings = lanes(sides, width, lambda side, room: _lane_heading(text, side, room))
+    outputs = lanes(sides, width, lambda side, room: _answer(side, display, room))
+    if not any(side.detail.explanation for side in sides):
+        return headings + outputs
+    grades = lanes(sides, width, lambda side, room: _explanation(side, display, room))
+    gap = lanes(sides, width, lambda side, room: [BLANK])
+    # Below a long output, the grader's reason would be pages away.
+    return headings + (grades + gap + outputs if len(outputs) > 2 * display.fold else outputs + gap + grades)
 
 
 def _lane_heading(text: CaseText, side: Side, width: int) -> list[Line]:
@@ -123,15 +130,15 @@ def _history(text: CaseText, side: Side) -> Line:
 
 
 def _answer(side: Side, display: Display, width: int) -> list[Line]:
-    lines = side.output.lines(width, changed=display.changed(side)) if side.output.pieces else []
+    lines = side.output.lines(width, diff=display.diff) if side.output.pieces else []
     if side.detail.error:
         lines += display.folded(Passage.of(side.detail.error).lines(width, "warn"))
     return lines or [Line("no output recorded", "faint")] * bool(side.attempt)
 
 
-def _explanation(side: Side, width: int) -> list[Line]:
+def _explanation(side: Side, display: Display, width: int) -> list[Line]:
     passage = Passage.of(side.detail.explanation and f"grader: {side.detail.explanation}")
-    return [BLANK, *passage.lines(width, "muted")]
+    return display.folded(passage.lines(width, "muted"))
 
 
 def _source(side: Side, width: int) -> list[Line]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from pairsight.core.results import BOTH, Role
-from pairsight.core.wording.glyphs import glyphs
+from pairsight.core.wording.glyphs import GLYPHS, glyphs
 from pairsight.tui.drawing.blocks import GAP, shortened
 from pairsight.tui.drawing.line import Line
 from pairsight.tui.drawing.outcomes import coloured
@@ -13,9 +13,9 @@ from pairsight.tui.drawing.plots import gain_style
 from pairsight.tui.listing import Listing
 
 MOST_GLYPHS = 10
+_WORDS = {glyph: f" {meaning}" for meaning, glyph in GLYPHS.items() if len(meaning) < 6}
 _MEASURED = 150  # rows that set the columns' widths
-_REVIEW_WIDTH = 17
-_NARROWEST_INPUT = 16
+_NARROWEST_INPUT, _COMFORTABLE_INPUT = 18, 32
 
 
 @dataclass(frozen=True)
@@ -40,31 +40,33 @@ class CaseColumns:
                 title, min(max([Line(title).width, *(cell(case).width for case in sample)]), most), cell, right
             )
 
-        history = [_Column(role, self._history_width(role), partial(self._history, role)) for role in BOTH]
-        change = measured("change", self._change, 14, right=True)
-        evidence = measured("evidence", self._evidence, 12)
-        review = _Column("review", _REVIEW_WIDTH, self._review)
+        ids = measured("case", lambda case: Line(table.ids[case]), max(width // 3, 12))
+        fixed = [_Column(role, self._history_width(role), partial(self._history, role)) for role in BOTH]
+        fixed += [] if comparison.table else [measured("change", self._change, 14, right=True)]
+        room = width - ids.width - sum(column.width + 2 for column in fixed)
+
+        def if_room(column: _Column, sparing: int = 0) -> list[_Column]:
+            nonlocal room
+            fits = column.width + 2 + sparing <= room
+            room -= (column.width + 2) * fits
+            return [column] * fits
+
+        labels = {"lapsed: " * label.lapsed + label.label for label in self._state.labels.values()}
+        needed = max([len("review"), *map(len, labels)]) + 2 * bool(self._state.notes)
         # With one repeat and nothing critical or missing, every row's evidence would be the same.
         telling = self._repeats > 1 or table.critical.any() or table.incomplete.any() or table.excluded.any()
-        fixed = [*history, change, *[evidence] * bool(telling)]
-        room = width - sum(column.width + 2 for column in fixed) - 2
-        ids = measured("case", lambda case: Line(table.ids[case]), max(room - 10, 12)).width
-        ids = min(ids, max(room - _REVIEW_WIDTH, room * 2 // 3, 12))
-        if (room := room - ids) < review.width:
-            review = _Column("review", max(room, 1), self._review)
-        room -= review.width
-
+        evidence = if_room(measured("evidence", self._evidence, 12), sparing=10) if telling else []
+        review = if_room(_Column("review", max(min(needed, room - 2), 3), self._review))
+        self.shows_inputs = inputs is not None and room >= _NARROWEST_INPUT
         fields = []
-        slices = [field.name for field in table.results.slices]
-        for name in slices[: 1 if inputs is not None else 3]:
-            column = measured(name, partial(self._field, name), 16)
-            if column.width + 2 <= room:
-                fields.append(column)
-                room -= column.width + 2
-        self.shows_inputs = inputs is not None and room - 2 >= _NARROWEST_INPUT
+        for field in table.results.slices[:3]:
+            column = measured(field.name, partial(self._field, field.name), 18)
+            fields += if_room(column, sparing=_COMFORTABLE_INPUT * self.shows_inputs)
         if inputs is not None and self.shows_inputs:
-            fields.append(_Column("input", room - 2, lambda case: Line(inputs.get(case, ""), "muted")))
-        self._columns = [_Column("case", ids, partial(self._id, ids)), *fields, *fixed, review]
+            fields.append(_Column("input", min(room - 2, 80), lambda case: Line(inputs.get(case, ""), "muted")))
+        else:
+            ids = measured("case", ids.cell, ids.width + max(room, 0))
+        self._columns = [_Column("case", ids.width, partial(self._id, ids.width)), *fields, *fixed, *evidence, *review]
 
     def header(self) -> Line:
         return GAP.join(Line(each.title, "muted").fit(each.width, each.right) for each in self._columns)
@@ -88,7 +90,7 @@ class CaseColumns:
         table = self._table
         line = coloured(glyphs(table, case, role)[: MOST_GLYPHS + 1]) if self._repeats <= MOST_GLYPHS else Line()
         if table.scale.binary and line.width:
-            return line
+            return line.add(_WORDS.get(line.plain, "") * (self._repeats == 1), line.spans[0].style)
         score = (table.baseline if role == "baseline" else table.candidate)[case]
         return line.add(" " * bool(line.width) + table.scale.score(score))
 
@@ -104,7 +106,7 @@ class CaseColumns:
 
     def _review(self, case: int) -> Line:
         name, state = self._table.ids[case], self._state
-        line = Line("■ " * (name in self._marked), "special").add("✎ " * (name in state.notes), "accent")
+        line = Line("✎ " * (name in state.notes), "accent")
         if label := state.labels.get(name):
             return line.add(
                 f"lapsed: {label.label}" if label.lapsed else label.label, "warn" if label.lapsed else "accent"

@@ -37,6 +37,9 @@ class CasesPane(Rows):
     def case_id(self) -> str | None:
         return self.listing.id_at(self.cursor) if self.listing and self.row_count() else None
 
+    def is_marked(self, index: int) -> bool:
+        return self.listing is not None and self.listing.id_at(index) in self.marked
+
     def row_count(self) -> int:
         return len(self.listing.cases) if self.listing else 0
 
@@ -71,8 +74,7 @@ class CasesPane(Rows):
 
     def lay_out(self, width: int) -> Line:
         assert self.listing
-        has_inputs = "input" in self.listing.table.results.baseline.mapping
-        self._columns = CaseColumns(self.listing, width, self.marked, self._inputs if has_inputs else None)
+        self._columns = CaseColumns(self.listing, width, self.marked, self._inputs if self.listing.has_inputs else None)
         return self._columns.header()
 
     def body(self, width: int, rows: range) -> list[Line]:

@@ -141,10 +141,8 @@ def _histogram(comparison: Comparison, width: int) -> list[Line]:
     room, lines = min(width - names - counts - 5, 48), [BLANK]
     for (low, high, size), (name, number) in zip(found.bins, section.rows, strict=True):
         style = gain_style(comparison.cases.scale.sign * (low + high))
-        drawn = bar(min(size / tallest, 1), room, "faint" if style == "muted" else style)
-        lines.append(
-            Line(name.rjust(names), "muted").add(f" {number:>{counts}} ") + drawn.add("▸" * (size > tallest), "faint")
-        )
+        drawn = bar(size / tallest, room, style) if low or high else Line("tied", "faint")
+        lines.append(Line(name.rjust(names), "muted").add(f" {number:>{counts}} ") + drawn)
     link = about("distribution")
     return lines + [line.linked(link) for text in section.lines for line in paragraph(text, width, "muted")]
 

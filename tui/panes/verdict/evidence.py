@@ -29,7 +29,7 @@ def _noise_bar(comparison: Comparison, width: int) -> list[Line]:
         return []
     room = min(width - 24, 40)
     noise = round(share * room)
-    return [Line("noise ", "muted").add("▒" * noise, "warn").add("█" * (room - noise), "accent").add(" cases", "muted")]
+    return [Line("noise ", "muted").add("▃" * noise, "warn").add("▇" * (room - noise), "accent").add(" cases", "muted")]
 
 
 def _ways_in(comparison: Comparison, topic: str) -> list[Line]:

@@ -1,0 +1,52 @@
+import math
+import random
+
+from pairsight.tui.drawing.blocks import paragraph, shortened, table
+from pairsight.tui.drawing.line import Line, cells
+from pairsight.tui.drawing.passage import compared
+from pairsight.tui.drawing.plots import Axis
+
+
+def marked(passage):
+    return [text for text, differs in passage.pieces if differs]
+
+
+def test_wrapping_and_cutting_respect_the_width_and_wrapping_loses_nothing():
+    chance = random.Random(0)
+    for _ in range(300):
+        parts = chance.choices(["a", "word", " ", "  ", "漢字", "🙂", "é", "x" * 30], k=chance.randint(1, 40))
+        line, width = Line(), chance.randint(6, 40)
+        for number, part in enumerate(parts):
+            line.add(part, "good" * (number % 2))
+        lines = line.wrap(width)
+        assert all(cells(each.plain) == each.width <= width for each in lines)
+        assert "".join(each.plain for each in lines).replace(" ", "") == line.plain.replace(" ", "")
+        assert cells(line.fit(width).plain) == width and cells(shortened(line.plain, width)) <= width
+
+
+def test_wrapped_code_keeps_its_indent():
+    assert [line.plain for line in paragraph("    return first + second", 20)] == ["    return first +", "    second"]
+
+
+def test_a_narrow_table_wraps_its_cells_rather_than_losing_them():
+    rows = table(("name", "change"), [("a rather long name", "+1.0"), ("b", "-12.5")], 18)
+    assert [line.plain for row in rows for line in row] == [
+        "name        change",
+        "a rather      +1.0",
+        "long name         ",
+        "b            -12.5",
+    ]
+
+
+def test_the_diff_marks_the_words_that_differ_unless_nearly_all_do():
+    one, other = compared("The fee is 20 euros a month.", "The fee is 25 euros a year.")
+    assert (marked(one), marked(other)) == (["20", "month"], ["25", "year"])
+    assert [marked(each) for each in compared("Paris is the capital", "I cannot help with that")] == [[], []]
+
+
+def test_a_bar_crosses_zero_only_if_its_interval_does():
+    axis = Axis.around([-1, 1], 21)
+    assert "│┣" in axis.interval(0.001, 0.5, 1, "good").plain
+    assert "┣┿" in axis.interval(-0.001, 0.5, 1, "warn").plain
+    unbounded = axis.interval(-math.inf, 0.5, math.inf, "warn").plain
+    assert (unbounded[0], unbounded[-1]) == ("◂", "▸")

@@ -1,0 +1,96 @@
+"""What an exclusion covers, and that no edit is lost or shown as saved before it is."""
+
+import threading
+
+import pytest
+
+from pairsight.core.errors import PairsightError
+from pairsight.core.review import Review
+from tests.tui.driving import opened
+
+
+def state_of(folder):
+    with Review.open([str(folder)]) as review:
+        return review.state
+
+
+@pytest.mark.parametrize(
+    ("keys", "scope", "cases", "executions"),
+    [
+        ("  ", "2 marked cases", ["e-bike-03", "heater-01"], []),
+        ("jjj", "group parking (3)", ["parking-01", "parking-02", "parking-03"], []),
+        ("/topic=safety", "all 3 listed", ["e-bike-03", "heater-01", "tent-02"], []),
+        ("]", "candidate repeat 2", [], [("candidate", "e-bike-03", "2")]),
+        ("/case=library-02", "candidate errors", [], [("candidate", "library-02", "3")]),
+    ],
+)
+async def test_an_exclusion_covers_what_was_chosen(sample, keys, scope, cases, executions):
+    async with opened(sample) as person:
+        await person.type(keys, *["enter"] * keys.startswith("/"))
+        await person.press("x")
+        await person.click(scope)
+        await person.type("a reason", "enter")
+    excluded = state_of(sample).excluded
+    assert (sorted(excluded.cases), list(excluded.executions)) == (cases, executions)
+
+
+async def test_x_restores_a_case_that_is_excluded(sample):
+    async with opened(sample) as person:
+        await person.type("xbroken", "enter")
+        await person.type("fexcluded", "enter")
+        assert "e-bike-03" in person.cursor_row and "x restore" in person.lines[-1]
+        await person.type("xmended", "enter")
+    assert not state_of(sample).exclusions
+
+
+async def test_keys_that_arrive_in_one_burst_land_where_they_were_meant(sample):
+    async with opened(sample) as person:
+        await person.type("ml3cquit, undo & exclude", "enter", *"jxq u m x", "enter")
+    state = state_of(sample)
+    assert state.seen == {"e-bike-03", "heater-01"} and state.labels["heater-01"].label == "grader error"
+    assert state.notes["tent-02"][0].text == "quit, undo & exclude"
+    assert [(each.target.cases, each.reason) for each in state.exclusions] == [(("parking-01",), "q u m x")]
+
+
+async def test_an_edit_shows_only_once_saved_and_quitting_waits_for_it(sample, monkeypatch):
+    released, real = threading.Event(), Review.mark_seen
+    monkeypatch.setattr(Review, "mark_seen", lambda *arguments: released.wait() and real(*arguments))
+    async with opened(sample) as person:
+        person.send("m", "m")
+        await person.until(lambda: "tent-02" in person.cursor_row and "saving…" in person.header)
+        assert "0 of 59 read" in person.screen and "✓" not in person.screen
+        person.send("q")
+        await person.until(lambda: person.app._exit)
+        finish = person.app.background.review.finish_edits
+        monkeypatch.setattr(person.app.background.review, "finish_edits", lambda: released.set() or finish())
+    assert state_of(sample).seen == {"e-bike-03", "heater-01"}
+
+
+async def test_an_edit_that_cannot_be_saved_comes_back_with_what_was_typed(sample, monkeypatch):
+    def full(*_):
+        raise PairsightError("No space left on device")
+
+    async with opened(sample) as person:
+        with monkeypatch.context() as patch:
+            patch.setattr(Review, "exclude", full)
+            await person.type("xa long and careful reason", "enter")
+        assert person.reads("Not saved. No space left on device") and "excluded" not in person.header
+        await person.press("enter")
+    assert state_of(sample).exclusions[0].reason == "a long and careful reason"
+
+
+async def test_a_fault_appears_in_the_app_which_goes_on(sample, monkeypatch):
+    monkeypatch.setattr("pairsight.tui.actions.triage.Triage.do_note", lambda _: 1 / 0)
+    async with opened(sample) as person:
+        person.send("c")
+        await person.until(lambda: "ZeroDivisionError" in person.screen)
+        await person.press("escape", "j")
+        assert "heater-01" in person.cursor_row
+
+
+async def test_the_statement_never_overwrites_a_file(sample):
+    (sample.parent / "statement.md").write_text("mine")
+    async with opened(sample) as person:
+        await person.press("W", "enter")
+        assert person.reads("Not saved")
+    assert (sample.parent / "statement.md").read_text() == "mine"

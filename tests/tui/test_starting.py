@@ -1,0 +1,116 @@
+import subprocess
+import sys
+import threading
+
+from pairsight.core.review import Review
+from tests import runs
+from tests.tui.driving import PATIENCE, opened, started
+
+FIRST_FRAME = """
+import sys
+from pairsight.tui.app import PairsightApp
+from pairsight.tui.opening import Opener
+
+def report(*_):
+    heavy = [name for name in ("duckdb", "numpy", "scipy") if name in sys.modules]
+    print(heavy, app.screen.status.drawn[2].plain, file=sys.__stdout__)
+    app.call_later(app.exit)
+
+Opener.open = report
+app = PairsightApp(["a.jsonl", "b.jsonl"], {}, None)
+app.run(headless=True)
+"""
+
+
+def test_the_first_frame_is_painted_before_the_heavy_libraries_load(here):
+    printed = subprocess.check_output([sys.executable, "-c", FIRST_FRAME], text=True, timeout=PATIENCE)
+    assert printed.startswith("[] │ a.jsonl")
+
+
+async def test_the_first_edit_starts_a_review_and_the_next_start_resumes_it(here):
+    files = runs.pair(here, *runs.table(10, 3, 1, 2))
+    async with opened(*files) as person:
+        await person.press("j", "enter", "1", "4", "5", "2")
+        assert not (here / "reviews").exists()
+        await person.press("m")
+        await person.until(lambda: "reviews/a-vs-b" in person.screen)
+        assert person.app.opener.whereabouts() == ["The review is saved in reviews/a-vs-b"]
+    async with opened(*files) as person:
+        assert "1 of 4 read" in person.screen
+
+
+async def test_pickers_settle_which_runs_to_compare(here):
+    records = [row for name in ("small", "medium", "large") for row in runs.rows([1, 0, name == "large"], run=name)]
+    async with opened(runs.write(here / "all.jsonl", records)) as person:
+        assert "Choose the baseline" in person.screen
+        await person.click("small")
+        assert "Choose the candidate" in person.screen
+        await person.click("large")
+        assert "small 33.3% → large 66.7%" in person.header and person.app.unresolved is None
+
+
+async def test_an_unreadable_file_is_explained_and_can_be_tried_again(here):
+    baseline, candidate = runs.table(10, 3, 1, 2)
+    async with opened(runs.write(here / "a.jsonl", baseline), here / "b.jsonl") as person:
+        assert "Could not open" in person.screen and "b.jsonl" in str(person.app.unresolved)
+        runs.write(here / "b.jsonl", candidate)
+        await person.press("R")
+        assert "Disagreements 1/4" in person.screen
+
+
+async def test_loading_can_be_cancelled(here, monkeypatch):
+    reading, released, real = threading.Event(), threading.Event(), Review.open
+
+    def held(*arguments, **options):
+        reading.set()
+        released.wait()
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(Review, "open", held)
+    async with started(*runs.pair(here, *runs.table(10, 3, 1, 2))) as person:
+        await person.until(reading.is_set)
+        await person.press("escape")
+        released.set()
+        await person.until(lambda: person.app.background.review.wait(0))
+        await person.settle()
+        assert "Cancelled" in person.screen
+
+
+async def test_several_candidates_give_one_table_whose_rows_open_as_reviews(here, size):
+    scores = {"main": [1] * 10 + [0] * 30, "strong": [1] * 38 + [0] * 2, "weak": [1] * 9 + [0] * 31}
+    files = [runs.write(here / f"{name}.jsonl", runs.rows(own)) for name, own in scores.items()]
+    async with opened(*files, size=size) as person:
+        assert "2 CANDIDATES" in person.header
+        assert "strong" in person.cursor_row and "better" in person.cursor_row
+        await person.press("j", "enter")
+        assert "-2.5 points (97.5%" in person.header and "q9" in person.cursor_row
+        await person.press("escape")
+        assert "weak" in person.cursor_row
+
+
+async def test_changes_on_disk_are_noticed_and_reloading_keeps_the_cursor_on_its_case(sample):
+    async with opened(sample) as person:
+        await person.press("m", "j")
+        with Review.open([str(sample)], author="colleague") as other:
+            other.exclude(other.target(cases=["heater-01"]), "invalid-fixture", "ambiguous")
+        await person.until(lambda: "changed: R reloads" in person.header)
+        await person.press("R")
+        assert "1 case excluded" in person.header and "R reloads" not in person.header
+        assert "tent-02" in person.cursor_row
+
+
+async def test_explored_rules_are_marked_until_they_are_saved_or_dropped(sample):
+    async with opened(sample) as person:
+        await person.type("pgroup", "enter", *"1")
+        assert "EXPLORATORY group" in person.header and "groups" not in person.header
+        await person.press("D")
+        assert "exploratory" in person.lines[-1]
+        await person.type("pback", "enter")
+        assert "EXPLORATORY" not in person.header and "30 groups" in person.header
+
+        await person.type("pmargin", "enter", *"wide", "enter")
+        assert person.reads("margin:") and "EXPLORATORY" not in person.header
+        await person.type("", "escape", *"pmargin", "enter", *"0.05", "enter")
+        assert "0.05" not in (sample / "plan.yaml").read_text()
+        await person.press("P")
+        assert "0.05" in (sample / "plan.yaml").read_text() and "EXPLORATORY" not in person.header
