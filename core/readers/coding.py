@@ -22,6 +22,10 @@ def relabel(coded: Coded, labels: Sequence[str], order: Callable[[str], Any] | N
     return Coded(_translate(coded.codes, labels, distinct), distinct)
 
 
+def from_texts(texts: Sequence[str]) -> Coded:
+    return relabel(Coded(np.arange(len(texts)), ()), texts)
+
+
 def cleaned(coded: Coded) -> Coded:
     joined = "".join(coded.labels)
     plain = joined.isascii() and "\r" not in joined

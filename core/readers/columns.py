@@ -23,9 +23,6 @@ HASH_SCHEME = f"duckdb-{duckdb.__version__}/1"
 Kind = Literal["text", "number", "time", "digest", "item"]
 Read = tuple[Kind, Field]
 
-_TEXT = "{0}::VARCHAR"
-_NUMBER = "try_cast({0} AS DOUBLE)"
-_NOT_A_NUMBER = "CASE WHEN try_cast({0} AS DOUBLE) IS NULL THEN {0}::VARCHAR END"
 _DIGEST = "CASE WHEN {0}::VARCHAR <> '' THEN hash({0}::VARCHAR) ELSE 0 END"
 # Trimming is slow, so only text that might need it takes the second branch. The last one spells 5.0 and True one way.
 _ITEM = r"""
@@ -36,20 +33,26 @@ _ITEM = r"""
              [nfc_normalize(trim(replace(replace({0}::VARCHAR, e'\r\n', e'\n'), e'\r', e'\n'), e' \t\n'))],
              lambda bare: CASE WHEN bare IS NULL OR bare = '' THEN 0
                                WHEN strlen(bare) <= 5 AND lower(bare) IN ('true', 'false') THEN hash(lower(bare))
-                               WHEN suffix(bare, '.0') AND regexp_full_match(bare, '-?\d{{1,18}}\.0') THEN hash(bare[:-3])
+                               WHEN suffix(bare, '.0') AND regexp_full_match(bare, '-?\d{{1,18}}\.0')
+                               THEN hash(bare[:-3])
                                ELSE hash(bare) END)[1], 0)
     END"""
 # A bare number is Unix time, in milliseconds if it is too large for seconds.
 _TIME = """
     coalesce(try_cast({0} AS DOUBLE) / CASE WHEN try_cast({0} AS DOUBLE) > 1e11 THEN 1000 ELSE 1 END,
              epoch(try_cast({0}::VARCHAR AS TIMESTAMPTZ)), 'NaN')"""
-_TEMPLATES: dict[Kind, tuple[str, ...]] = {
-    "text": (_TEXT,),
-    "number": (f"coalesce({_NUMBER}, 'NaN')", _NOT_A_NUMBER),
-    "time": (_TIME,),
-    "digest": (_DIGEST,),
-    "item": (_ITEM,),
+# Each read fills a column of values (v), a column of text (t), or both.
+_TEMPLATES: dict[Kind, dict[str, str]] = {
+    "text": {"t": "{0}::VARCHAR"},
+    "number": {
+        "v": "coalesce(try_cast({0} AS DOUBLE), 'NaN')",
+        "t": "CASE WHEN try_cast({0} AS DOUBLE) IS NULL THEN {0}::VARCHAR END",
+    },
+    "time": {"v": _TIME},
+    "digest": {"v": _DIGEST},
+    "item": {"v": _ITEM},
 }
+FEW_ROWS = 5_000  # up to here, coding text in Python is quicker than the queries that do it
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,7 @@ class Columns:
             return ~np.isnan(self.times(field))
         for kind in ("digest", "item"):
             if (kind, field) in self._read:
-                return np.not_equal(self._read[kind, field], 0)
+                return np.asarray(self._read[kind, field] != 0)
         return self.text(field).codes >= 0
 
     def fetch(self, reads: Iterable[Read], watched: Sequence[Field] = ()) -> bool:
@@ -136,59 +139,71 @@ class Columns:
         return self._read[read]
 
     def _scan(self, cursor: Cursor, reads: Sequence[Read], watched: Sequence[Field]) -> bool:
-        table = self.source.engine.name()
         if any(kind == "time" for kind, _ in reads):
             cursor.execute("SET TimeZone = 'UTC'")
-        cursor.execute("SET enable_progress_bar = true; SET enable_progress_bar_print = false")
-        self._fill(cursor, table, reads, watched)
+        cursor.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
+        self._fill(cursor, reads, watched)
         cursor.execute("SET enable_progress_bar = false")
-        counts = cursor.execute(f"SELECT place, count(*), bool_or(watched) FROM {table} GROUP BY place").fetchall()
-        sizes = np.zeros(len(self.source.tables) + 1, dtype=np.int64)
-        for place, count, _ in counts:
-            sizes[place + 1] = count
-        self._starts = np.cumsum(sizes)
+        texts = [f"t{index}" for index, (kind, _) in enumerate(reads) if "t" in _TEMPLATES[kind]]
+        values = [f"v{index}" for index, (kind, _) in enumerate(reads) if "v" in _TEMPLATES[kind]]
+        arrays = _arrays(cursor, ["place", "watched", *values])
+        self._starts = np.searchsorted(arrays["place"], np.arange(len(self.source.tables) + 1))
+        coded = _coded(cursor, texts, len(arrays["place"]))
         for index, read in enumerate(reads):
-            self.source.engine.check()
-            column = f"v{index}_0"
-            if read[0] == "text":
-                self._read[read] = _coded(cursor, table, column, int(self._starts[-1]))
-            elif read[0] == "number":
-                words = _coded(cursor, table, f"v{index}_1", int(self._starts[-1]))
-                self._read[read] = Numbers(_array(cursor, table, column), words if words.labels else None)
+            words, found = coded.get(f"t{index}"), arrays.get(f"v{index}")
+            if words and found is not None:
+                self._read[read] = Numbers(found, words if words.labels else None)
             else:
-                self._read[read] = _array(cursor, table, column)
-        return any(found for *_, found in counts)
+                self._read[read] = words or found
+        return bool(arrays["watched"].any())
 
-    def _fill(self, cursor: Cursor, table: str, reads: Sequence[Read], watched: Sequence[Field]) -> None:
+    def _fill(self, cursor: Cursor, reads: Sequence[Read], watched: Sequence[Field]) -> None:
         """The table is temporary, so it goes with the cursor. It keeps the files' order."""
         wanted = list(dict.fromkeys([field for _, field in reads] + list(watched)))
+        as_text = {field for kind, field in reads if kind != "number"}.union(watched)
+        numeric = {field for field in wanted if field not in as_text and self.source.seems_numeric(field)}
         for part in self.source.parts():
             parameters = Parameters()
-            scan = part.scan(wanted, parameters)
+            scan = part.scan(wanted, parameters, numeric)
             values = dict(zip(wanted, scan.values, strict=True))
             selected = [
-                f"{template.format(values[field])} AS v{index}_{place}"
+                f"{template.format(values[field])} AS {letter}{index}"
                 for index, (kind, field) in enumerate(reads)
-                for place, template in enumerate(_TEMPLATES[kind])
+                for letter, template in _TEMPLATES[kind].items()
             ]
             seen = " OR ".join(f"{values[field]} IS NOT NULL" for field in watched) or "false"
             query = f"""
-                {f"INSERT INTO {table}" if part.first else f"CREATE TEMP TABLE {table} AS"}
+                {"INSERT INTO scanned" if part.first else "CREATE TEMP TABLE scanned AS"}
                 SELECT (file_index + {part.first})::INTEGER AS place, {seen} AS watched, {", ".join(selected)}
                 FROM {scan.source}"""
             cursor.execute(query, parameters)
 
 
-def _array(cursor: Cursor, table: str, expression: str) -> NDArray[Any]:
-    return np.asarray(cursor.execute(f"SELECT {expression} AS found FROM {table}").fetchnumpy()["found"])
+def _arrays(cursor: Cursor, expressions: Sequence[str], table: str = "scanned") -> dict[str, NDArray[Any]]:
+    found = cursor.execute(f"SELECT {', '.join(expressions)} FROM {table}").fetchnumpy()
+    return {name: np.asarray(values) for name, values in found.items()}
 
 
-def _coded(cursor: Cursor, table: str, column: str, rows: int) -> Coded:
-    distinct = f"SELECT DISTINCT coalesce({column}, '') AS label FROM {table} ORDER BY label"
+def _coded(cursor: Cursor, columns: Sequence[str], rows: int) -> dict[str, Coded]:
+    if not columns:
+        return {}
+    if rows <= FEW_ROWS:
+        found = _arrays(cursor, [f"coalesce({column}, '') AS {column}" for column in columns])
+        return {name: coding.cleaned(coding.from_texts(texts.tolist())) for name, texts in found.items()}
+    filled = _arrays(cursor, [f"count({column}) AS {column}" for column in columns])
+    nothing = Coded(np.broadcast_to(np.int64(-1), rows), [])
+    return {
+        column: coding.cleaned(_enumerated(cursor, column, rows)) if filled[column][0] else nothing
+        for column in columns
+    }
+
+
+def _enumerated(cursor: Cursor, column: str, rows: int) -> Coded:
+    distinct = f"SELECT DISTINCT coalesce({column}, '') AS label FROM scanned ORDER BY label"
     cursor.execute(f"CREATE TEMP TABLE {column}_labels AS {distinct}")
-    labels = _array(cursor, f"{column}_labels", "label").tolist()
-    if len(labels) < 2:
-        return coding.cleaned(Coded(np.zeros(rows, dtype=np.int64), labels))
+    labels = _arrays(cursor, ["label"], f"{column}_labels")["label"].tolist()
+    if len(labels) == 1:
+        return Coded(np.zeros(rows, dtype=np.int64), labels)
     cursor.execute(f"CREATE TEMP TYPE {column}_code AS ENUM (FROM {column}_labels)")
-    codes = _array(cursor, table, f"enum_code(coalesce({column}, '')::{column}_code)")
-    return coding.cleaned(Coded(codes.astype(np.int64), labels))
+    codes = _arrays(cursor, [f"enum_code(coalesce({column}, '')::{column}_code) AS code"])["code"]
+    return Coded(codes.astype(np.int64), labels)

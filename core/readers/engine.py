@@ -1,14 +1,15 @@
-"""The DuckDB connection and the private scratch folder that one comparison, or one session of the app, works in."""
+"""The DuckDB connection and the private scratch folder that one comparison works in."""
 
 import itertools
 import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import duckdb
 
@@ -16,7 +17,8 @@ from pairsight.core.errors import PairsightError
 from pairsight.core.readers.sql import literal
 
 Cursor = duckdb.DuckDBPyConnection
-SETTINGS = {
+Answer = TypeVar("Answer")
+SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
@@ -52,7 +54,7 @@ class Engine:
     def __init__(self) -> None:
         self._scratch = Scratch()
         spill = str(self._scratch.path())
-        self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": spill})  # type: ignore[dict-item]
+        self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": spill})
         self._lock = threading.RLock()
         self._running: list[Cursor] = []
         self._interrupts = 0
@@ -93,13 +95,9 @@ class Engine:
         self.check()
         return Scratch(self._scratch.folder)
 
-    def name(self) -> str:
-        """An unused name for a table or a type."""
-        return f"t{next(self._numbers)}"
-
     def attach(self, path: Path) -> str:
         """Open a scratch database on disk, and let go of those whose files have been removed."""
-        name = self.name()
+        name = f"scratch{next(self._numbers)}"
         with self._lock, self.cursor() as cursor:
             for gone in [known for known, file in self._attached.items() if not file.exists()]:
                 del self._attached[gone]
@@ -119,6 +117,21 @@ class Engine:
             yield
         finally:
             self._thread.began = outer
+
+    def together(self, first: Callable[[], Answer], second: Callable[[], Answer]) -> list[Answer]:
+        """Do two things at once, so that each uses the cores while the other is in Python."""
+
+        def continued(began: int) -> Answer:
+            self._thread.began = began
+            return second()
+
+        with self.task(), ThreadPoolExecutor(1) as pool:
+            other = pool.submit(continued, self._thread.began)
+            try:
+                return [first(), other.result()]
+            except (KeyboardInterrupt, SystemExit):
+                self.interrupt()
+                raise
 
     def check(self) -> None:
         if self._closed or getattr(self._thread, "began", None) not in (None, self._interrupts):

@@ -4,24 +4,29 @@ import numpy as np
 
 from pairsight.core.finding import Finding
 from pairsight.core.readers import names, numbers
+from pairsight.core.readers.columns import FILE, ROW, Read
 from pairsight.core.readers.formats.delimited import DelimitedLayout
 from pairsight.core.readers.formats.table import Field
 from pairsight.core.readers.rows import RunRows
+from pairsight.core.readers.source import Source
 from pairsight.core.results import Mask
 
 TOTALS = frozenset({"total", "totals", "grand_total", "overall"})
 MAYBE_TOTALS = TOTALS | {"sum", "average", "avg", "mean", "all", "summary"}  # a case may be named sum
 
 
+def reads(source: Source) -> list[Read]:
+    return [("text", field) for field in _first_columns(source)]
+
+
 def without_extras(run: RunRows) -> RunRows:
     if run.source.log:
         return run
-    skipped = [str(file) for file in run.source.passed_over]
-    if len(run.source.tables) > 1:
-        companions = _companions(run)
-        tables = [table for table, skip in zip(run.source.tables, companions, strict=True) if skip]
-        skipped += [f"{table.file} ({table.sheet})" if table.sheet else str(table.file) for table in tables]
-        run = run.narrowed(~companions[run.columns.table_of(run.rows)])
+    tables = [run.source.tables[place] for place in run.source.companions]
+    skipped = [f"{table.file} ({table.sheet})" if table.sheet else str(table.file) for table in tables]
+    skipped += map(str, run.source.passed_over)
+    if tables:
+        run = run.narrowed(~np.isin(run.columns.table_of(run.rows), list(run.source.companions)))
     if skipped:
         listed = ", ".join(sorted(skipped)[:5]) + (f" and {len(skipped) - 5} more" if len(skipped) > 5 else "")
         run.findings.append(Finding("unread-files", "note", f"Passed over, as they hold no results by case: {listed}."))
@@ -32,10 +37,12 @@ def without_extras(run: RunRows) -> RunRows:
     return run
 
 
-def _companions(run: RunRows) -> Mask:
-    """Tables with no case ids, or with no outcomes and no case of their own. Nothing else is passed over."""
+def companions(run: RunRows) -> frozenset[int]:
+    """The tables with no case ids, or with no outcomes and no case of their own. Nothing else is passed over."""
+    if len(run.source.tables) == 1:
+        return frozenset()
     tables = run.columns.table_of(run.rows)
-    sizes = np.bincount(tables, minlength=len(run.source.tables))
+    sizes = np.diff(run.columns.starts)
 
     def holding(fields: list[Field]) -> Mask:
         found = np.zeros(len(sizes), dtype=bool)
@@ -44,9 +51,14 @@ def _companions(run: RunRows) -> Mask:
         return found
 
     outcomes = holding([field for role in ("score", "value", "prediction", "error") for field in run.roles[role]])
-    ids = [] if run.wide else [field for field in run.roles["case"] or run.roles["question"] if field[0][:1] != "@"]
+    ids = (
+        [] if run.wide else [field for field in run.roles["case"] or run.roles["question"] if field not in (FILE, ROW)]
+    )
     if not ids:
-        kept = outcomes | holding(run.roles["status"] if run.roles["score"] else [])
+        lone_objects = (
+            np.array([table.format == "JSON" for table in run.source.tables]) & (sizes == 1) & (sizes.max() > 1)
+        )
+        kept = ~lone_objects & (outcomes if outcomes[~lone_objects].any() else sizes > 0)
     else:
         commonest = max(ids, key=lambda field: int(run.pick(run.columns.filled(field)).sum()))
         cases = run.text(commonest)
@@ -55,21 +67,18 @@ def _companions(run: RunRows) -> Mask:
         own_cases = np.bincount(tables[(cases.codes >= 0) & ~scored[cases.codes]], minlength=len(sizes)) > 0
         attempts = holding(run.roles["status"] + run.roles["repeat"])
         kept = (holding([commonest]) & (outcomes | own_cases | attempts)) | (holding(ids) & outcomes & (sizes > 1))
-    return ~kept if kept.any() else np.zeros(len(sizes), dtype=bool)
+    kept[list(run.source.companions)] = False
+    return frozenset(np.flatnonzero(~kept).tolist()) if kept.any() else frozenset()
 
 
 def _totals(run: RunRows) -> list[int]:
     """The last rows of a sheet, when they are labelled as totals and their scores add up."""
-    sheets = [
-        (place, table.layout.header[0])
-        for place, table in enumerate(run.source.tables)
-        if isinstance(table.layout, DelimitedLayout)
-    ]
-    labelled = [*{(first,) for _, first in sheets}, *run.roles["case"][:1]] if sheets else []
-    labelled = [field for field in labelled if field[0][:1] != "@"]
-    tables = run.columns.table_of(run.rows)
+    sheets = [place for place, table in enumerate(run.source.tables) if isinstance(table.layout, DelimitedLayout)]
+    ids = [field for field in (run.roles["case"] or run.roles["question"])[:1] if field not in (FILE, ROW)]
+    labelled = _first_columns(run.source) + ids
+    tables = run.columns.table_of(run.rows) if sheets else run.rows
     found: list[int] = []
-    for place, _ in sheets:
+    for place in sheets:
         start, end = np.searchsorted(tables, [place, place + 1]).tolist()
         last = end
         while last - start > 2 and any(_word_at(run, field, last - 1) in MAYBE_TOTALS for field in labelled):
@@ -79,11 +88,15 @@ def _totals(run: RunRows) -> list[int]:
         for index in range(last, end):
             if _adds_up(run, start, last, index):
                 found.append(index)
-            elif any(
-                _word_at(run, field, index) in TOTALS for field in (run.roles["case"] or run.roles["question"])[:1]
-            ):
+            elif any(_word_at(run, field, index) in TOTALS for field in ids):
                 raise run.fault(index, "This looks like a totals row, not a case.", "Remove it, or rename the case.")
     return found
+
+
+def _first_columns(source: Source) -> list[Field]:
+    """Where a sheet's totals row is labelled."""
+    layouts = [table.layout for table in source.tables]
+    return sorted({(layout.header[0],) for layout in layouts if isinstance(layout, DelimitedLayout)})
 
 
 def _word_at(run: RunRows, field: Field, index: int) -> str:
@@ -94,7 +107,8 @@ def _word_at(run: RunRows, field: Field, index: int) -> str:
 def _adds_up(run: RunRows, start: int, end: int, index: int) -> bool:
     for field in run.roles["score"]:
         values = numbers.scores_if_readable(run, field)
-        if values is not None and not np.isnan(above := values[start:end]).all():
-            if np.isclose(values[index], [np.nansum(above), np.nanmean(above)], rtol=1e-6, atol=0.0051).any():
-                return True
+        if values is None or np.isnan(above := values[start:end]).all():
+            continue
+        if np.isclose(values[index], [np.nansum(above), np.nanmean(above)], rtol=1e-6, atol=0.0051).any():
+            return True
     return False

@@ -28,21 +28,25 @@ def survey(records: Iterable[Any], sample: Sample) -> None:
 def _add(record: dict[str, Any], parent: Field, sample: Sample) -> None:
     for key, value in record.items():
         field = (*parent, key)
-        if field not in sample and len(sample) >= limits.COLUMNS:
-            continue
-        seen = sample.setdefault(field, set())
-        if isinstance(value, dict):
+        if field not in sample:
+            if len(sample) >= limits.COLUMNS:
+                continue
+            sample[field] = set()
+        seen = sample[field]
+        if type(value) is dict:
             sample[field] = None
             if len(field) < DEPTH:
                 _add(value, field, sample)
-        elif seen is not None and value is not None:
-            for item in value if isinstance(value, list) else (value,):
-                text = item if isinstance(item, str) else str(item).lower()
-                if len(text) > SHORT or isinstance(item, dict | list):
-                    sample[field] = None
-                    break
-                # The mark keeps a list of numbers from passing for a score.
-                seen.add(f"[{text}" if isinstance(value, list) else text)
+        elif seen is None or value is None:
+            continue
+        elif type(value) is str and len(value) <= SHORT:
+            seen.add(value)
+        elif type(value) is bool:
+            seen.add(str(value).lower())
+        elif type(value) is list and all(type(item) is str and len(item) <= SHORT for item in value):
+            seen.update(f"[{item}" for item in value)  # the mark keeps a list of numbers from passing for a score
+        else:
+            sample[field] = None
 
 
 class Fields(Mapping[str, Field]):

@@ -68,7 +68,7 @@ def groups(pairing: Pairing) -> tuple[Coded | None, list[Finding]]:
     if not all(coding.same_partition(values, other) for _, (other, _) in rest):
         cause = "Several fields could be the group."
     elif len(values.labels) < min(FEWEST_GROUPS, len(pairing.ids)):
-        cause = f"{name} has only {len(values.labels)} values, so it may be a category rather than a group of dependent cases."
+        cause = f"{name} has under {FEWEST_GROUPS} values, so it may be a category and not a group of dependent cases."
     else:
         return _complete(pairing, fields, values), findings
     raise AmbiguityError(cause, option="group", choices=[*usable, "none"], file=runs[0].source.path)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,20 +24,6 @@ READING = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Description:
-    """`results` is the source's only run, or the one picked. `problem` says why there is none, or no full mapping."""
-
-    format: str
-    files: tuple[Path, ...]
-    records: int
-    runs: tuple[str, ...]
-    fields: tuple[str, ...]
-    mapping: dict[str, str]
-    results: Results | None = None
-    problem: PairsightError | None = None
-
-
 def load(sources: Sequence[object], plan: Plan, engine: Engine | None = None) -> Results:
     """Read two runs from one or two sources, each a file, a folder, a glob, a DataFrame or an Arrow table."""
     if len(sources) not in (1, 2) or len(plan.candidate) > 1:
@@ -47,59 +33,27 @@ def load(sources: Sequence[object], plan: Plan, engine: Engine | None = None) ->
     engine = engine or Engine()
     with engine.task():
         if len(sources) == 1:
-            return _results(selection.from_one(_open(sources[0], "results", plan, engine), plan), plan)
-        first = _open(sources[0], "baseline", plan, engine)
-        second = first if _is_same(*sources) else _open(sources[1], "candidate", plan, engine)
-        return _results(selection.from_two([first, second], plan), plan)
+            return _results(selection.from_one(open_source(sources[0], "results", plan, engine), plan), plan)
+        if _is_same(*sources):
+            columns = open_source(sources[0], "results", plan, engine)
+            return _results([selection.from_own(columns, plan, side) for side in BOTH], plan)
+
+        def read(source: object, side: Role) -> RunRows:
+            return selection.from_own(open_source(source, side, plan, engine), plan, side)
+
+        return _results(
+            engine.together(lambda: read(sources[0], "baseline"), lambda: read(sources[1], "candidate")), plan
+        )
 
 
 def load_one(source: object, plan: Plan, engine: Engine | None = None) -> Results:
     """A single run, which `plan.baseline` picks, as both the baseline and the candidate."""
     engine = engine or Engine()
     with engine.task():
-        return _one(_open(source, "results", plan, engine), plan, plan.baseline)
+        return single_run(open_source(source, "results", plan, engine), plan, plan.baseline)
 
 
-def describe(source: object, plan: Plan, engine: Engine | None = None) -> Description:
-    """What a source holds. A question that a comparison would put to the user is returned, not raised."""
-    engine = engine or Engine()
-    with engine.task():
-        columns = _open(source, "results", plan, engine)
-        opened = columns.source
-        found = selection.run_names(columns, plan)
-        results, problem = None, None
-        try:
-            results = _one(columns, plan, plan.baseline)
-        except AmbiguityError as question:
-            problem = question
-        mapping = dict(results.baseline.mapping) if results else _likely_mapping(columns, plan, found)
-        files = [file for facts in opened.log.runs.values() for file in facts.files] if opened.log else []
-        run = selection.whole(columns, plan, "baseline", None)
-        return Description(
-            format=", ".join(sorted({table.format for table in opened.tables})),
-            files=tuple(sorted(set(files or (table.file for table in opened.tables)))),
-            records=int(columns.starts[-1]),
-            runs=(results.baseline.name,) if results and not plan.baseline else tuple(found),
-            fields=tuple(dict.fromkeys([*(scores.choices(run) if opened.log else ()), *run.fields])),
-            mapping=mapping,
-            results=results,
-            problem=problem,
-        )
-
-
-def _likely_mapping(columns: Columns, plan: Plan, found: Sequence[str]) -> dict[str, str]:
-    """The mapping of the first run; or, if that too raises a question, the fields that each role might take."""
-    name = plan.baseline or next(iter(found), None)
-    try:
-        return dict(_one(columns, plan, name).baseline.mapping)
-    except PairsightError:
-        columns.source.engine.check()
-        run = selection.whole(columns, plan, "baseline", name)
-        roles = ("case", "repeat", "score", "group", "run", "status", "latency", "cost", "input", "expected", "output")
-        return {role: " or ".join(run.shown([field]) for field in run.roles[role]) for role in roles if run.roles[role]}
-
-
-def _open(source: object, frame_name: str, plan: Plan, engine: Engine) -> Columns:
+def open_source(source: object, frame_name: str, plan: Plan, engine: Engine) -> Columns:
     return Columns(Source(source, frame_name, plan.encoding, engine))
 
 
@@ -109,7 +63,7 @@ def _is_same(first: object, second: object) -> bool:
     return first is second
 
 
-def _one(columns: Columns, plan: Plan, name: str | None) -> Results:
+def single_run(columns: Columns, plan: Plan, name: str | None) -> Results:
     run = selection.whole(columns, plan, "baseline", name)
     if name is None and not run.roles["score"] and len(found := selection.run_names(columns, plan)) > 1:
         cause = f"Any of {len(found)} runs or columns could be meant. If they are scores of one run, use --score."
@@ -145,7 +99,7 @@ def _results(found: Sequence[RunRows], plan: Plan) -> Results:
     finished = [runs.finish(*each) for each in zip(found, runs.distinct_names(found), built, handles, strict=True)]
     for run in found:
         findings += [*run.findings, *(facts.findings if (facts := runs.facts(run)) else ())]
-    for run in found:
+    for run in found if len(found) > 1 else ():
         run.columns.release()
     return Results(
         baseline=finished[0],
@@ -180,7 +134,7 @@ class _Reruns:
         if ROW in case_fields:
             raise PairsightError("Cases that are paired by position cannot be rerun.", file=path, hint="Give them ids.")
         with self._engine.task():
-            columns = _open(path, "rerun", self._plan, self._engine)
+            columns = open_source(path, "rerun", self._plan, self._engine)
             plan = self._plan
             known = name in selection.run_names(columns, replace(plan, baseline=name or None))
             run = selection.whole(columns, plan, side, name if known else None)

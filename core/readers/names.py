@@ -78,8 +78,8 @@ OUTCOME_WORDS = (
     SCORE_WORDS
     | RESOURCE_WORDS
     | frozenset(
-        _words("""result outcome verdict status error errors exception timeout finish stop failure failed output response
-    completion prediction predicted pred retries confidence refused refusal resolved solved""")
+        _words("""result outcome verdict status error errors exception timeout finish stop failure failed output
+    response completion prediction predicted pred retries confidence refused refusal resolved solved""")
     )
 )
 COLUMN_NAMES = frozenset(

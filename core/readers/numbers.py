@@ -39,7 +39,9 @@ def scores_if_readable(run: RunRows, field: Field, wanted: Mask | None = None) -
 def status_in_scores(run: RunRows, field: Field) -> NDArray[np.int8] | None:
     """Where the word error or timeout stands in place of a score."""
     words = run.columns.numbers(field).words
-    return words and run.pick(coding.mapped(words, lambda text: cells.NOT_SCORED.get(cells.word(text), OK), np.int8))
+    if words is None:
+        return None
+    return run.pick(coding.mapped(words, lambda text: cells.NOT_SCORED.get(cells.word(text), OK), np.int8))
 
 
 def amounts(run: RunRows, field: Field, role: str) -> Floats:

@@ -37,6 +37,10 @@ class Roles:
     def __getitem__(self, role: str) -> list[Field]:
         return self.candidates.get(role, [])
 
+    def without(self, field: Field) -> "Roles":
+        remaining = {role: [other for other in found if other != field] for role, found in self.candidates.items()}
+        return Roles(remaining, self.named)
+
     def reads(self) -> Iterator[Read]:
         """What the first scan should fetch."""
         for role, found in self.candidates.items():
@@ -157,7 +161,7 @@ def _scores(fields: Fields, usual: list[Field], worded: list[Field]) -> list[Fie
     likely = [
         field for field in likely if names.key(field[-1]) != "status" or _has_verdicts(fields, field, cells.FAILS)
     ]
-    return top_level or list(dict.fromkeys(usual + siblings)) or list(dict.fromkeys(likely + worded))
+    return [*top_level] or list(dict.fromkeys(usual + siblings)) or list(dict.fromkeys(likely + worded))
 
 
 def _sounds_like_score(field: Field) -> bool:

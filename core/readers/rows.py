@@ -146,7 +146,7 @@ class RunRows:
         return self.collides and len(coding.varies_within(self.keys, self.text(name).codes)) > 0
 
     def case_at(self, index: int) -> str:
-        label = self.cases.labels[self.cases.codes[index]]
+        label = self.cases.labels[int(self.cases.codes[index])]
         return label if len(label) <= 80 else label[:77] + "..."
 
     def place(self, index: int) -> tuple[str, str]:

@@ -62,11 +62,8 @@ def _constant(run: RunRows, key: str) -> str:
 
 
 def _mapping(run: RunRows) -> dict[str, str]:
-    used = {
-        "case": run.case_fields,
-        **{role: run.used[role] for role in ("repeat", "score", "group") if role in run.used},
-    }
-    used |= run.used
+    foremost = {role: run.used[role] for role in ("repeat", "score", "group") if role in run.used}
+    used = {"case": run.case_fields} | foremost | run.used
     for role, shown in shown_fields(run).items():
         if shown and role not in used and role not in ("error", "conversation"):
             used[role] = tuple(shown[:1])

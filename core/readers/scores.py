@@ -72,7 +72,7 @@ def choices(run: RunRows) -> list[str]:
 
 
 def is_resource(run: RunRows) -> bool:
-    """Cost, latency or tokens; but not a rating of them, such as latency_score, nor a rate, such as tokens_per_second."""
+    """Cost, latency or tokens; but not a rating, such as latency_score, nor a rate, such as tokens_per_second."""
     words = set(names.words(run.fields.name_of(run.used["score"][0]) if run.wide else name(run)))
     is_rate = "per" in words and not words.isdisjoint(names.SECONDS_PER)
     named = not run.wide or len(words) < 3
@@ -88,7 +88,7 @@ def one_row_each(run: RunRows) -> RunRows:
     if not found:
         return run
     measure = run.text(found[0])
-    if wanted not in measure.labels:
+    if wanted is None or wanted not in measure.labels:
         cause = f"An execution has a row for each {run.shown(found[:1])}. Which is the score?"
         raise AmbiguityError(cause, option="score", choices=measure.labels, file=run.source.path)
     if not (value := run.present("value")):
@@ -110,7 +110,7 @@ def one_row_each(run: RunRows) -> RunRows:
             others[label] = coding.per_key(executions[rows], scores[rows], len(first), np.nan)[0][executions[kept]]
     narrowed = replace(run.narrowed(kept), measures=Measures(wanted, chosen[kept], others, tuple(measure.labels)))
     narrowed.used["measure"] = (found[0],)
-    return narrowed
+    return replace(narrowed, roles=run.roles.without(found[0]))
 
 
 def _typed(run: RunRows, field: Field) -> str:

@@ -1,30 +1,24 @@
 """Which rows of the sources are the baseline, and which the candidate."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from pairsight.core.errors import AmbiguityError, PairsightError
 from pairsight.core.plan import Plan
-from pairsight.core.readers import coding, names, roles, wide
-from pairsight.core.readers.columns import FILE, Columns, Read
-from pairsight.core.readers.extras import without_extras
+from pairsight.core.readers import coding, extras, names, roles, wide
+from pairsight.core.readers.columns import FILE, ROW, Columns
 from pairsight.core.readers.fields import Fields
-from pairsight.core.readers.formats.delimited import DelimitedLayout
 from pairsight.core.readers.formats.table import Field
 from pairsight.core.readers.rows import RunRows
 from pairsight.core.readers.source import EXPECTED_SHAPE
 from pairsight.core.results import BOTH, Coded, Role
 
 
-def from_two(sources: Sequence[Columns], plan: Plan) -> list[RunRows]:
-    """A run from each source. A name that picks nothing labels a source that does not name its run."""
-    wanted = _wanted(plan)
-    return [
-        pick(whole(columns, plan, side, wanted[side]), wanted[side])
-        for columns, side in zip(sources, BOTH, strict=True)
-    ]
+def from_own(columns: Columns, plan: Plan, side: Role) -> RunRows:
+    """The run in a source that was given for this side. A name that picks nothing labels a run that has none."""
+    name = _wanted(plan)[side]
+    return pick(whole(columns, plan, side, name), name)
 
 
 def from_one(columns: Columns, plan: Plan) -> list[RunRows]:
@@ -65,23 +59,21 @@ def run_names(columns: Columns, plan: Plan) -> list[str]:
 def whole(columns: Columns, plan: Plan, side: Role, name: str | None) -> RunRows:
     """Scan the source, and return all its executions as this side would see them."""
     source = columns.source
-    while True:
-        fields = roles.log_fields(source.sample) if source.log else Fields(source.sample)
-        column = wide.column(fields, plan, name) if name and not source.log else None
-        view = wide.view(fields, plan, column) if column else fields
-        found = roles.assign(view, plan, side, source.log, column)
-        reads = [read for read in found.reads() if not (column and read[1] in found["question"] and read[0] == "text")]
-        if not columns.fetch(
-            [*reads, *_first_columns(columns)], [] if source.fully_surveyed else roles.watched(source.sample)
-        ):
-            break
+    fields = roles.log_fields(source.sample) if source.log else Fields(source.sample)
+    column = wide.column(fields, plan, name) if name and not source.log else None
+    view = wide.view(fields, plan, column) if column else fields
+    found = roles.assign(view, plan, side, source.log, column)
+    watched = [] if source.fully_surveyed else roles.watched(source.sample)
+    if columns.fetch([*found.reads(), *extras.reads(source)], watched):
         source.survey_fully()
+        return whole(columns, plan, side, name)
     if not columns.starts[-1]:
         raise PairsightError("It holds no executions.", file=source.path, hint=EXPECTED_SHAPE)
-    rows = np.arange(columns.starts[-1])
-    return without_extras(
-        RunRows(side, columns, view, found, rows, name=name if column and name else "", wide=bool(column))
-    )
+    own_name = name if column and name else ""
+    run = RunRows(side, columns, view, found, np.arange(columns.starts[-1]), name=own_name, wide=bool(column))
+    if source.set_aside(extras.companions(run)):
+        return whole(columns, plan, side, name)  # a summary's fields may have misled the roles
+    return extras.without_extras(run)
 
 
 def pick(run: RunRows, name: str | None, among_files: bool = False) -> RunRows:
@@ -170,7 +162,7 @@ def _run_fields(run: RunRows) -> list[Field]:
 
 
 def _run_field(run: RunRows, name: str | None) -> list[Field]:
-    """The field that holds this name; or else the one that tells the runs apart; or else one that names the only run."""
+    """The field that holds this name; else one that tells runs apart; else one that names the only run."""
     if "run" in run.roles.named or run.source.log:
         run.require_known(run.roles["run"], "run")
         return run.roles["run"]
@@ -196,13 +188,6 @@ def _files_as_runs(run: RunRows) -> Coded:
 def _files_overlap(run: RunRows) -> bool:
     """Files that share no case are the shards of one run."""
     ids = (run.present("case") or run.present("question"))[:1]
-    if not ids or ids[0][0][:1] == "@":
+    if not ids or ids[0] in (FILE, ROW):
         return True
     return len(coding.varies_within(run.text(ids[0]).codes + 1, _files_as_runs(run).codes)) > 0
-
-
-def _first_columns(columns: Columns) -> list[Read]:
-    """A sheet's totals row is labelled in its first column."""
-    layouts = [table.layout for table in columns.source.tables]
-    firsts = {(layout.header[0],) for layout in layouts if isinstance(layout, DelimitedLayout)}
-    return [("text", field) for field in sorted(firsts)]

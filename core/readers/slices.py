@@ -119,7 +119,7 @@ def _one_spelling(column: Coded) -> Coded:
 def _slice(name: str, cases: Ints, column: Coded, declared: bool, benchmark: bool) -> SliceField:
     """The distinct pairs of a case and a value, with each list opened into its items."""
     lists = [*map(members, column.labels), []]
-    items = coding.relabel(Coded(np.arange(sum(map(len, lists))), ()), [item for found in lists for item in found])
+    items = coding.from_texts([item for found in lists for item in found])
     sizes = np.array([len(found) for found in lists])
     counts = sizes[column.codes]
     within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

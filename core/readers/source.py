@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -12,13 +12,13 @@ import duckdb
 import msgspec
 
 from pairsight.core.errors import PairsightError
-from pairsight.core.readers import fields, harnesses, limits
+from pairsight.core.readers import cells, fields, harnesses, limits
 from pairsight.core.readers.engine import Cursor, Engine
 from pairsight.core.readers.files import PROSE_SUFFIXES, TABLE_SUFFIXES, Listing, list_files
 from pairsight.core.readers.formats import open_tables
 from pairsight.core.readers.formats.json_rows import JsonLayout, write_lines
 from pairsight.core.readers.formats.parquet import from_frame
-from pairsight.core.readers.formats.table import RECORD, Field, Scan, Table, Workbench
+from pairsight.core.readers.formats.table import RECORD, Field, Request, Scan, Table, Workbench
 from pairsight.core.readers.log import Log
 from pairsight.core.readers.sql import Parameters
 
@@ -26,6 +26,7 @@ Answer = TypeVar("Answer")
 SAMPLE_RECORDS = 300
 SAMPLE_BYTES = 4 * limits.MEGABYTE
 FULL_SURVEY_BYTES = 16 * limits.MEGABYTE
+EXPECTED_SHAPE = "Results are one row for each execution, with a case id and a score."
 _AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
@@ -37,9 +38,9 @@ class Part:
     tables: Sequence[Table]
     record_bytes: int
 
-    def scan(self, wanted: Sequence[Field], parameters: Parameters) -> Scan:
+    def scan(self, wanted: Sequence[Field], parameters: Parameters, numeric: Collection[Field] = ()) -> Scan:
         paths = [table.path for table in self.tables]
-        return self.tables[0].layout.scan(paths, wanted, self.record_bytes, parameters)
+        return self.tables[0].layout.scan(Request(paths, wanted, numeric, self.record_bytes), parameters)
 
 
 class Source:
@@ -53,6 +54,7 @@ class Source:
         self.fully_surveyed = True
         self._record_bytes = limits.USUAL_RECORD_BYTES
         self._tidied = False
+        self._trusts_numbers = True
         if isinstance(given, str | os.PathLike):
             self.listing = list_files(os.fsdecode(given))
             self.path, self.name = self.listing.pattern, self.listing.name
@@ -60,12 +62,16 @@ class Source:
         else:
             self.path = self.name = frame_name
             self.tables = [from_frame(given, frame_name, self.bench)]
-        self.query(self._take_sample)
-        if not self.sample:
-            raise PairsightError("It holds no records with named fields.", file=self.path, hint=EXPECTED_SHAPE)
-        size = sum(table.path.stat().st_size for table in self.tables)
-        if not self.fully_surveyed and (self.log or size < FULL_SURVEY_BYTES):
-            self.survey_fully()
+        self.companions: frozenset[int] = frozenset()
+        self._survey()
+
+    def set_aside(self, companions: frozenset[int]) -> bool:
+        """Forget the fields of the tables at these places. Says whether any of them is new."""
+        if companions <= self.companions:
+            return False
+        self.companions |= companions
+        self._survey()
+        return True
 
     def label(self, table: Table) -> str:
         """What `@file` stands for."""
@@ -73,15 +79,21 @@ class Source:
             return table.sheet or self.name
         return "/".join(filter(None, (self.listing.label(table.file), table.sheet)))
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self, without: Collection[int] = ()) -> Iterator[Part]:
         first = 0
-        for _, tables in groupby(self.tables, key=lambda table: table.layout):
+        kept = (table for place, table in enumerate(self.tables) if place not in without)
+        for _, tables in groupby(kept, key=lambda table: table.layout):
             part = Part(first, list(tables), self._record_bytes)
             first += len(part.tables)
             yield part
 
     def part_of(self, place: int) -> Part:
         return Part(place, [self.tables[place]], self._record_bytes)
+
+    def seems_numeric(self, field: Field) -> bool:
+        """Whether it is worth trying to read a field as numbers, which spares DuckDB writing them out as text."""
+        values = self.sample.get(field)
+        return self._trusts_numbers and values is not None and all(map(cells.PLAIN_NUMBER.fullmatch, values))
 
     def require_unchanged(self, files: Sequence[Path] | None = None) -> None:
         if self.listing:
@@ -102,17 +114,29 @@ class Source:
         self.query(self._sample_shapes)
         self.fully_surveyed = True
 
+    def _survey(self) -> None:
+        self.sample, self.fully_surveyed = {}, True
+        self.query(self._take_sample)
+        if not self.sample:
+            raise PairsightError("It holds no records with named fields.", file=self.path, hint=EXPECTED_SHAPE)
+        size = sum(table.path.stat().st_size for table in self.tables)
+        if not self.fully_surveyed and (self.log or size < FULL_SURVEY_BYTES):
+            self.survey_fully()
+
     def _mend(self, error: Exception) -> None:
         message = str(error)
         too_long = "maximum_object_size" in message or "line size" in message.lower()
         if too_long and self._record_bytes < limits.RECORD_BYTES:
             self._record_bytes = limits.RECORD_BYTES
+        elif self._trusts_numbers and "JSON transform error" in message:
+            self._trusts_numbers = False
         elif not self._tidied and not isinstance(error, duckdb.OutOfMemoryException):
             self.tables = [table.layout.tidy(table, self.bench) for table in self.tables]
             self._tidied = True
+        elif too_long:
+            raise limits.long_record(self.path) from None
         else:
-            limit = f"A record is over the limit of {limits.RECORD_BYTES // limits.MEGABYTE} MB."
-            cause = limit if too_long else f"It cannot be read: {message.splitlines()[0][:300]}"
+            cause = f"It cannot be read: {message.splitlines()[0][:300]}"
             raise PairsightError(cause, file=self.path, hint="Check that it is whole, or write it again.") from None
 
     def _open(self, listing: Listing) -> list[Table]:
@@ -152,15 +176,15 @@ class Source:
         return Table(listing.files[0], path, log.format, JsonLayout())
 
     def _take_sample(self, cursor: Cursor) -> None:
-        for part in self.parts():
+        for part in self.parts(self.companions):
             parameters = Parameters()
             scan = part.scan([RECORD], parameters)
             cursor.execute(f"SELECT {scan.values[0]} FROM {scan.source} LIMIT {SAMPLE_RECORDS}", parameters)
-            if not self._survey(cursor, SAMPLE_RECORDS) and isinstance(part.tables[0].layout, JsonLayout):
+            if not self._add_to_sample(cursor, SAMPLE_RECORDS) and isinstance(part.tables[0].layout, JsonLayout):
                 self.fully_surveyed = False
 
     def _sample_shapes(self, cursor: Cursor) -> None:
-        for part in self.parts():
+        for part in self.parts(self.companions):
             if isinstance(part.tables[0].layout, JsonLayout):
                 parameters = Parameters()
                 scan = part.scan([RECORD], parameters)
@@ -169,26 +193,26 @@ class Source:
                     GROUP BY json_structure({scan.values[0]})
                     ORDER BY count(*) DESC, example LIMIT {limits.COLUMNS}"""
                 cursor.execute(query, parameters)
-                self._survey(cursor, limits.COLUMNS, most_bytes=16 * SAMPLE_BYTES)
+                self._add_to_sample(cursor, limits.COLUMNS, most_bytes=16 * SAMPLE_BYTES)
 
-    def _survey(self, cursor: Cursor, most_records: int, most_bytes: int = SAMPLE_BYTES) -> bool:
+    def _add_to_sample(self, cursor: Cursor, most_records: int, most_bytes: int = SAMPLE_BYTES) -> bool:
         """Add the cursor's records to the sample, and say whether they ran out before the limits did."""
         records = size = 0
         while size < most_bytes and (batch := cursor.fetchmany(20)):
             texts = [text for (text,) in batch if text and text.startswith("{")]
-            fields.survey(map(_decode, texts), self.sample)
+            try:
+                fields.survey(map(_decode, texts), self.sample)
+            except RecursionError:
+                raise limits.deep_nesting(self.path) from None
             records += len(batch)
             size += sum(map(len, texts))
         return records < most_records and size < most_bytes
 
 
-EXPECTED_SHAPE = "Results are one row for each execution, with a case id and a score."
-
-
 def _decode(text: str) -> Any:
     try:
         return _AS_TEXT.decode(text)
-    except (ValueError, RecursionError):
+    except ValueError:
         return None
 
 

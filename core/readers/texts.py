@@ -64,7 +64,8 @@ class Texts:
             first, last = int(wanted.min()), int(wanted.max())
             query = f"""
                 SELECT row_number() OVER () + {first - 1} AS place, record
-                FROM (SELECT {scan.values[0]} AS record FROM {scan.source} LIMIT {last - first + 1} OFFSET {first - start})
+                FROM (SELECT {scan.values[0]} AS record FROM {scan.source}
+                      LIMIT {last - first + 1} OFFSET {first - start})
                 QUALIFY list_contains({parameters.bind(wanted.tolist())}, place)"""
             found.update(cursor.execute(query, parameters).fetchall())
         return found

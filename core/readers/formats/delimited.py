@@ -4,14 +4,14 @@ import codecs
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import limits, names
-from pairsight.core.readers.formats.table import RECORD, Field, NotATable, Scan, Table, Workbench, exact_paths
+from pairsight.core.readers.formats.table import RECORD, Field, NotATable, Request, Scan, Table, Workbench, exact_paths
 from pairsight.core.readers.sql import Parameters, positional
 
 DELIMITERS = ",;\t|"
@@ -23,9 +23,9 @@ Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 class DelimitedLayout:
     header: tuple[str, ...]
     delimiter: str = ","
-    tidied: bool = False
+    tidied_record_bytes: int | None = None  # of a copy that is known to be well formed
 
-    def scan(self, paths: Sequence[Path], fields: Sequence[Field], record_bytes: int, parameters: Parameters) -> Scan:
+    def scan(self, request: Request, parameters: Parameters) -> Scan:
         cells = positional(len(self.header))
         # The files of one folder may spell a column in different ways.
         by_key = {names.key(name): cell for name, cell in zip(self.header, cells, strict=True)}
@@ -36,17 +36,20 @@ class DelimitedLayout:
                 return f"to_json(map({parameters.bind(list(self.header))}, [{', '.join(cells)}]))::VARCHAR"
             return by_name.get(".".join(field)) or by_key.get(names.key(".".join(field)), "NULL::VARCHAR")
 
+        # The parallel reader fails on a quoted value that itself looks like rows, so it is not used on a second try.
+        record_bytes = self.tidied_record_bytes or request.record_bytes
         source = f"""(
             SELECT file_index, * FROM read_csv(
-                {exact_paths(paths, parameters)}, columns = {parameters.bind(dict.fromkeys(cells, "VARCHAR"))},
+                {exact_paths(request.paths, parameters)}, columns = {parameters.bind(dict.fromkeys(cells, "VARCHAR"))},
                 delim = {parameters.bind(self.delimiter)}, quote = '"', escape = '"', comment = '', header = true,
                 auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none',
-                max_line_size = {record_bytes}, buffer_size = {4 * record_bytes})
+                max_line_size = {record_bytes}, buffer_size = {4 * record_bytes},
+                parallel = {self.tidied_record_bytes is None})
             WHERE CASE WHEN c0 >= '!' THEN true ELSE regexp_matches(concat({", ".join(cells)}), '\\S') END)"""
-        return Scan(source, list(map(value, fields)))
+        return Scan(source, list(map(value, request.fields)))
 
     def tidy(self, table: Table, bench: Workbench) -> Table:
-        if self.tidied:
+        if self.tidied_record_bytes:
             return table
         return from_rows(table.file, table.format, _rows(table.file, table.path, self.delimiter, bench), bench)
 
@@ -55,7 +58,7 @@ def open_table(file: Path, path: Path, bench: Workbench) -> Table:
     delimiter, head = _dialect(file, path, bench)
     kind = "TSV" if delimiter == "\t" else "CSV"
     line, cells = head[_header_place(head)]
-    if line == 1 and len(cells) > 1 and codecs.lookup(bench.encoding).name == "utf-8":
+    if line == 1 and len(cells) > 1 and codecs.lookup(bench.encoding).name == "utf-8" and _ends_plainly(path):
         return Table(file, path, kind, DelimitedLayout(_header(file, line, cells), delimiter))
     return from_rows(file, kind, _rows(file, path, delimiter, bench), bench)
 
@@ -70,7 +73,7 @@ def from_rows(file: Path, kind: str, rows: Iterable[Row], bench: Workbench, shee
     path = bench.scratch.path()
     with path.open("w", encoding="utf-8", errors="replace", newline="") as stream:
         writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
-        writer.writerow(header)
+        longest = writer.writerow(header)
         for line, cells in chain(head[place + 1 :], rows):
             if len(cells) < named or "".join(cells[len(header) :]).strip():
                 raise PairsightError(
@@ -79,8 +82,19 @@ def from_rows(file: Path, kind: str, rows: Iterable[Row], bench: Workbench, shee
                     record=f"line {line}",
                     hint="Put quotes around values that hold the separator. If the file was cut short, save it again.",
                 )
-            writer.writerow(cells[: len(header)] + [""] * (len(header) - len(cells)))
-    return Table(file, path, kind, DelimitedLayout(header, tidied=True), sheet)
+            longest = max(longest, writer.writerow(cells[: len(header)] + [""] * (len(header) - len(cells))))
+            if longest > limits.RECORD_BYTES:
+                raise limits.long_record(file, f"line {line}")
+    # A character takes up to four bytes.
+    return Table(file, path, kind, DelimitedLayout(header, max(4 * longest, limits.USUAL_RECORD_BYTES)), sheet)
+
+
+def _ends_plainly(path: Path) -> bool:
+    """DuckDB can drop a last row without an error if it has no line end, or is longer than its buffer."""
+    with path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - limits.MEGABYTE))
+        tail = stream.read()
+    return tail.endswith(b"\n") and b"\n" in tail.rstrip()
 
 
 def _dialect(file: Path, path: Path, bench: Workbench) -> tuple[str, list[Row]]:
@@ -159,8 +173,7 @@ def _lines(file: Path, path: Path, bench: Workbench) -> Iterator[str]:
             for number, text in enumerate(iter(lambda: stream.readline(limits.RECORD_BYTES), ""), 1):
                 bench.engine.check()
                 if len(text) == limits.RECORD_BYTES:
-                    cause = f"The line is over the limit of {limits.RECORD_BYTES // limits.MEGABYTE} MB."
-                    raise PairsightError(cause, file=file, record=f"line {number}", hint="Shorten its longest text.")
+                    raise limits.long_record(file, f"line {number}")
                 # Excel's sep= line is no row.
                 yield re.sub(r"^\ufeff?(sep=.\s*$)?", "", text) if number == 1 else text
     except LookupError:

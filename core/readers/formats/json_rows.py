@@ -3,14 +3,15 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import limits, names
-from pairsight.core.readers.formats.table import Field, Scan, Table, Workbench, exact_paths, pointer
+from pairsight.core.readers.formats.table import Request, Scan, Table, Workbench, exact_paths, pointer
 from pairsight.core.readers.sql import Parameters, positional
 
 REPAIR = "Repair or remove the record; if the run was cut short, run it again."
@@ -20,14 +21,15 @@ REPAIR = "Repair or remove the record; if the run was cut short, run it again."
 class JsonLayout:
     format: str = "newline_delimited"
 
-    def scan(self, paths: Sequence[Path], fields: Sequence[Field], record_bytes: int, parameters: Parameters) -> Scan:
+    def scan(self, request: Request, parameters: Parameters) -> Scan:
         arguments = f"""
-            {exact_paths(paths, parameters)}, format = '{self.format}', compression = 'uncompressed',
-            hive_partitioning = false, maximum_object_size = {record_bytes}"""
+            {exact_paths(request.paths, parameters)}, format = '{self.format}', compression = 'uncompressed',
+            hive_partitioning = false, maximum_object_size = {request.record_bytes}"""
+        fields = request.fields
         keys = [field[0] for field in fields if len(field) == 1 and field[0].isprintable() and field[0]]
         if keys and len({key.lower() for key in keys}) == len(fields):
             # The faster way, but it reaches no nested field and cannot tell Score from score.
-            columns = parameters.bind(dict.fromkeys(keys, "VARCHAR"))
+            columns = parameters.bind({key: "DOUBLE" if (key,) in request.numeric else "VARCHAR" for key in keys})
             values = positional(len(keys))
             return Scan(f"read_json({arguments}, records = true, columns = {columns}) t({', '.join(values)})", values)
         pointers = parameters.bind([pointer(field) for field in fields] or [""])
@@ -108,8 +110,7 @@ def _lines(table: Table, bench: Workbench) -> Iterator[Any]:
         for number, line in enumerate(iter(lambda: stream.readline(limits.RECORD_BYTES + 1), b""), 1):
             bench.engine.check()
             if len(line) > limits.RECORD_BYTES:
-                cause = f"The record is over the limit of {limits.RECORD_BYTES // limits.MEGABYTE} MB."
-                raise PairsightError(cause, file=table.file, record=f"line {number}", hint="Shorten its longest text.")
+                raise limits.long_record(table.file, f"line {number}")
             if line.strip():
                 row = _parse(line.rstrip(), table.file, number)
                 if not isinstance(row, dict):
@@ -133,7 +134,7 @@ def _parse(data: bytes, file: Path, line: int) -> Any:
         if error.msg == "Extra data":
             hint = "Put each record on a line of its own, with LF or CRLF line ends, or put them all in one array."
     except RecursionError:
-        cause = f"The JSON is nested deeper than the limit of {limits.NESTING} levels."
+        raise limits.deep_nesting(file, f"line {line}") from None
     except ValueError as error:
         cause = f"The JSON cannot be read: {error}."
     else:
@@ -153,7 +154,7 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     row = dict(pairs)
     if len(row) < len(pairs):
         keys = sorted(key for key, _ in pairs)
-        repeated = next(key for key, following in zip(keys, keys[1:], strict=False) if key == following)
+        repeated = next(key for key, following in pairwise(keys) if key == following)
         raise ValueError(f"one object has the key {repeated!r} twice")
     return row
 

@@ -1,6 +1,6 @@
 """Parquet files, and DataFrames and Arrow tables by way of a scratch copy in Parquet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from pairsight.core.errors import PairsightError
-from pairsight.core.readers.formats.table import RECORD, Field, Scan, Table, Workbench, exact_paths, pointer
+from pairsight.core.readers.formats.table import RECORD, Field, Request, Scan, Table, Workbench, exact_paths, pointer
 from pairsight.core.readers.sql import Parameters, positional
 
 MAGIC = b"PAR1"
@@ -18,7 +18,7 @@ MAGIC = b"PAR1"
 class ParquetLayout:
     columns: tuple[tuple[str, str], ...]  # name and type
 
-    def scan(self, paths: Sequence[Path], fields: Sequence[Field], record_bytes: int, parameters: Parameters) -> Scan:
+    def scan(self, request: Request, parameters: Parameters) -> Scan:
         cells = positional(len(self.columns))
         found = {name: (cell, kind) for (name, kind), cell in zip(self.columns, cells, strict=True)}
 
@@ -36,8 +36,10 @@ class ParquetLayout:
             # Through text, a 32-bit 0.1 stays 0.1.
             return cell if kind in ("BIGINT", "INTEGER", "BOOLEAN") else f"{cell}::VARCHAR"
 
-        source = f"read_parquet({exact_paths(paths, parameters)}, hive_partitioning = false) t({', '.join(cells)})"
-        return Scan(source, list(map(value, fields)))
+        source = (
+            f"read_parquet({exact_paths(request.paths, parameters)}, hive_partitioning = false) t({', '.join(cells)})"
+        )
+        return Scan(source, list(map(value, request.fields)))
 
     def tidy(self, table: Table, bench: Workbench) -> Table:
         return table

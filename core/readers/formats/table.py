@@ -1,7 +1,7 @@
 """What every table format is reduced to: a file that DuckDB can scan, and the way to scan it."""
 
 import glob
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -28,6 +28,16 @@ class Workbench:
 
 
 @dataclass(frozen=True)
+class Request:
+    """What to scan. A layout may read the `numeric` fields as numbers, if it fails on anything else in them."""
+
+    paths: Sequence[Path]
+    fields: Sequence[Field]
+    numeric: Collection[Field]
+    record_bytes: int
+
+
+@dataclass(frozen=True)
 class Scan:
     """A FROM clause, in which `file_index` counts the files, and one expression for each field asked for."""
 
@@ -38,7 +48,7 @@ class Scan:
 class Layout(Protocol):
     """Files with equal layouts are scanned together."""
 
-    def scan(self, paths: Sequence[Path], fields: Sequence[Field], record_bytes: int, parameters: Parameters) -> Scan:
+    def scan(self, request: Request, parameters: Parameters) -> Scan:
         """Values come as text or in a type that the file states: DuckDB is never left to guess one."""
 
     def tidy(self, table: "Table", bench: Workbench) -> "Table":

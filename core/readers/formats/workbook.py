@@ -21,7 +21,10 @@ def open_tables(file: Path, path: Path, bench: Workbench) -> list[Table]:
         _require_workbook(file, path)
         with path.open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
         raise PairsightError("The workbook or zip is cut short or damaged.", file=file, hint="Save it again.") from None
     filled = {}

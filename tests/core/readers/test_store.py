@@ -1,0 +1,90 @@
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from pairsight.core.errors import PairsightError
+from tests.core.readers.reading import read, read_one, save_csv
+from tests.runs import pair, rows, write
+
+
+def run(name, cases=40):
+    return rows([1] * cases, output=lambda case: f"{name} Says {case}.", worker=lambda case: f"{name}{case % 20}")[::-1]
+
+
+@pytest.fixture(params=["unprepared", "prepared"])
+def results(request, tmp_path):
+    save_csv(tmp_path / "b" / "part-0.csv", run("b")[:15])
+    write(tmp_path / "b" / "part-1.jsonl", run("b")[15:])
+    found = read(write(tmp_path / "a.jsonl", run("a")), tmp_path / "b")
+    if request.param == "prepared":
+        found.store.prepare()
+    return found
+
+
+def test_details_belong_to_their_rows_from_any_thread(results):
+    def outputs(case):
+        handles = [results.candidate.executions.row[case], results.baseline.executions.row[case]]
+        return [detail.output for detail in results.store.details(handles)]
+
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(outputs, range(40)))
+    assert found == [[f"b Says {case[1:]}.", f"a Says {case[1:]}."] for case in results.case_ids]
+
+
+def test_search_and_matching_find_cases(results):
+    assert [results.case_ids[case] for case in results.store.search("B SAYS 7")] == ["q7"]
+    assert len(results.store.search("%")) == len(results.store.search("worker")) == 0
+    assert [results.case_ids[case] for case in results.store.matching("worker", "b3")] == ["q23", "q3"]
+    with pytest.raises(PairsightError, match="no field"):
+        results.store.matching("wroker", "b3")
+
+
+def test_many_details_at_once_keep_the_order_asked(tmp_path):
+    results = read_one(write(tmp_path / "a", run("a", 6000)))
+    handles = results.baseline.executions.row[::-7]
+    before = results.store.details(handles)
+    results.store.prepare()
+    assert results.store.details(handles) == before
+    assert [json.loads(detail.raw)["case_id"] for detail in before] == results.case_ids[::-7]
+
+
+def test_a_changed_file_never_shows_another_cases_text(tmp_path):
+    paths = pair(tmp_path, run("a"), run("b"))
+    stale, prepared = read(*paths), read(*paths)
+    prepared.store.prepare()
+    assert stale.store.changed_files() == []
+    write(tmp_path / "a.jsonl", run("a")[::-1])
+    os.utime(paths[0], ns=(1, 1))
+    assert stale.store.changed_files() == [tmp_path / "a.jsonl"]
+    for action in (lambda: stale.store.details([0]), lambda: stale.store.search("a"), stale.store.prepare):
+        with pytest.raises(PairsightError, match="has changed"):
+            action()
+    assert prepared.store.details(prepared.baseline.executions.row[:1])[0].output == "a Says 0."
+
+
+def test_a_file_added_to_a_folder_is_a_change_but_a_note_is_not(results, tmp_path):
+    (tmp_path / "b" / "notes.md").write_text("later")
+    write(tmp_path / "b" / "part-2.jsonl", [])
+    assert results.store.changed_files() == [tmp_path / "b" / "part-2.jsonl"]
+
+
+def test_a_rerun_shares_the_case_indexes(results, tmp_path):
+    write(tmp_path / "again.jsonl", [{"case_id": "q7", "score": 0, "output": "again"}])
+    rerun = results.store.rerun("candidate", tmp_path / "again.jsonl").executions
+    assert (results.case_ids[rerun.case[0]], rerun.score[0]) == ("q7", 0)
+    assert results.store.details(rerun.row)[0].output == "again"
+    write(tmp_path / "other.jsonl", [{"case_id": "new", "score": 0}])
+    with pytest.raises(PairsightError, match="neither run"):
+        results.store.rerun("candidate", tmp_path / "other.jsonl")
+
+
+def test_chat_messages_read_as_a_conversation(tmp_path):
+    messages = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    results = read_one(write(tmp_path / "a", rows([1], messages=messages, error="none")))
+    (detail,) = results.store.details(results.baseline.executions.row)
+    assert ([(turn.role, turn.text) for turn in detail.turns], detail.error) == (
+        [("user", "Hi"), ("assistant", "Hello")],
+        "",
+    )

@@ -1,0 +1,126 @@
+import gc
+import gzip
+import random
+import stat
+import tempfile
+import threading
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from pairsight.core.errors import PairsightError
+from pairsight.core.plan import Plan
+from pairsight.core.readers import limits
+from pairsight.core.readers.columns import Columns
+from pairsight.core.readers.engine import Cancelled, Engine
+from pairsight.core.readers.load import load, load_one
+from tests.core.readers.reading import read_one, refusal, save, save_csv
+from tests.core.readers.test_formats import FORMATS, RECORDS, workbook
+from tests.runs import rows, write
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["", "\n\n", "id,score\n", "[]", "{}", "[1, 2]", "just some prose", "<html></html>", '{"a": 1}', "\0\0\0"],
+)
+def test_an_empty_or_wrong_shaped_file_is_named_with_advice(tmp_path, content):
+    error = refusal(save(tmp_path / "a.json", content))
+    assert error.file.endswith("a.json")
+    assert error.hint
+
+
+def test_a_missing_path_is_named(tmp_path):
+    assert refusal(tmp_path / "a.csv").cause == "No such file or folder."
+    assert refusal(tmp_path / "*.csv").cause == "No file matches."
+    assert refusal(tmp_path).cause == "The folder holds no files."
+
+
+@pytest.mark.parametrize("kind", ["lines", "csv", "array", "object", "gzip", "zstd", "parquet", "xlsx"])
+def test_a_damaged_file_is_read_or_refused_and_nothing_else(tmp_path, kind):
+    whole = Path(FORMATS.get(kind, lambda path: write(path, RECORDS))(tmp_path / "whole")).read_bytes()
+    chance, refused = random.Random(kind), 0
+    with Engine() as engine:
+        for attempt in range(12):
+            start = chance.randrange(len(whole))
+            rest = [b"", whole[start + 9 :], bytes([chance.randrange(256)]) + whole[start + 1 :]][attempt % 3]
+            (path := tmp_path / str(attempt)).write_bytes(whole[:start] + rest)
+            try:
+                results = load_one(path, Plan(), engine)
+                results.store.details(results.baseline.executions.row)
+            except PairsightError as error:
+                refused += 1
+                assert error.file == str(path)
+    assert refused
+
+
+@pytest.mark.parametrize(("writer", "size"), [(write, 40_000_000), (save_csv, 2_000_000)])
+def test_a_record_past_the_limit_is_refused(tmp_path, monkeypatch, writer, size):
+    monkeypatch.setattr(limits, "USUAL_RECORD_BYTES", limits.MEGABYTE // 4)
+    monkeypatch.setattr(limits, "RECORD_BYTES", limits.MEGABYTE)
+    path = writer(tmp_path / "a", rows([1] * 50, output=lambda case: "x" * size * (case == 45)))
+    assert "limit of 1 MB" in refusal(path).cause
+
+
+@pytest.mark.parametrize("before", [0, 500])
+def test_deep_nesting_is_refused(tmp_path, before):
+    depth, plain = 100_000, "".join(f'{{"id": {case}, "score": 1}}\n' for case in range(before))
+    line = '{"id": "a", "score": 1, "deep": ' + "[" * depth + "]" * depth + "}\n"
+    assert "128 levels" in refusal(save(tmp_path / "a", plain + line * 2)).cause
+
+
+def test_a_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", limits.MEGABYTE)
+    (tmp_path / "a").write_bytes(gzip.compress(b"\n" * 8 * limits.MEGABYTE))
+    assert "unpacks to over" in refusal(tmp_path / "a").cause
+
+
+def test_a_sheet_that_spans_too_many_cells_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SHEET_CELLS", 5)
+    assert "spans over" in refusal(workbook(tmp_path / "a", rows=[["id", "score"], ["a", 1], ["b", 0]])).cause
+
+
+@pytest.mark.parametrize("appended", ['{"case_id": "late", "score": 1}\n', '{"case_id": "la'])
+def test_a_file_that_grows_while_it_is_read_is_refused(tmp_path, monkeypatch, appended):
+    path, fill = write(tmp_path / "a", rows([1, 0])), Columns._fill
+
+    def grow_then_fill(*arguments):
+        with Path(path).open("a") as stream:
+            stream.write(appended)
+        fill(*arguments)
+
+    monkeypatch.setattr(Columns, "_fill", grow_then_fill)
+    assert "still be being written" in refusal(path).cause
+
+
+def test_scratch_files_are_private_and_removed(tmp_path, monkeypatch):
+    path = FORMATS["gzip"](tmp_path / "a")
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    with Engine() as engine:
+        results = load([path, path], Plan(), engine)
+        results.store.prepare()
+        assert [stat.S_IMODE(folder.stat().st_mode) for folder in scratch.iterdir()] == [0o700]
+    assert list(scratch.iterdir()) == []
+    with pytest.raises(Cancelled):
+        results.store.details([0])
+    read_one(path).store.prepare()
+    gc.collect()
+    assert list(scratch.iterdir()) == []
+
+
+def test_an_interrupt_stops_the_running_work_and_no_later_work():
+    with Engine() as engine:
+        with pytest.raises(Cancelled), engine.cursor() as cursor:
+            threading.Timer(0.1, engine.interrupt).start()
+            cursor.execute("SELECT max(hash(range)) FROM range(20_000_000_000)").fetchall()
+        with pytest.raises(Cancelled), engine.task():
+            engine.interrupt()
+            engine.check()
+        with engine.cursor() as cursor:
+            assert cursor.execute("SELECT 1").fetchall() == [(1,)]
+
+
+def test_no_extension_is_loaded_on_demand():
+    with Engine() as engine, engine.cursor() as cursor, pytest.raises(duckdb.CatalogException):
+        cursor.execute("SELECT excel_text(1, '0')")
