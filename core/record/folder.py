@@ -132,9 +132,6 @@ def start_review(folder: Path, sources: Sequence[str], plan: Plan, author: str |
         raise PairsightError("There is already a review here.", file=folder, hint=hint)
     if len(sources) not in (1, 2):
         raise PairsightError("A review takes one or two result paths.", hint="Put quotes round a glob.")
-    if any(folder.resolve().is_relative_to(Path(source).resolve()) for source in sources):
-        hint = "Its events would be read as results. Put it elsewhere, such as under reviews/."
-        raise PairsightError("A review cannot be inside its own results.", file=folder, hint=hint)
     _check_one_candidate(plan)
     record = Record.proposed(folder, sources, plan).extended(author_name(author, folder))
     return record._with_plan_file().written()

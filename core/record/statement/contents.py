@@ -96,9 +96,13 @@ def _inferred(comparison: Comparison) -> Section:
 
 
 def _shown_slices(comparison: Comparison) -> tuple[Slice, ...]:
-    """All the notable ones; then declared before exploratory, and the larger part of the change first."""
-    notable = sections.notable_slices(comparison)
-    ranked = sorted(comparison.slices, key=lambda each: (each.exploratory, -abs(each.contribution)))
+    """All the notable ones; then declared before exploratory, from the losing and the gaining end in turn."""
+    notable, sign = sections.notable_slices(comparison), comparison.cases.scale.sign
+    judged = sorted(
+        (each for each in comparison.slices if each.p is not None), key=lambda each: sign * each.contribution
+    )
+    in_turn = (each for ends in zip(judged, reversed(judged), strict=True) for each in ends)
+    ranked = sorted([*in_turn, *comparison.slices], key=lambda each: each.exploratory)
     chosen = list(dict.fromkeys(map(sections.slice_name, (*notable, *ranked))))[: max(MOST_SLICES, len(notable))]
     return tuple(each for each in comparison.slices if sections.slice_name(each) in chosen)
 

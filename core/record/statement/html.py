@@ -51,11 +51,17 @@ def page(
     standing: Standing,
 ) -> str:
     *context, _ = main[0].lines
-    passed, decided = comparison.gate.passed, {None: "", "ship": "better", "reject": "worse"}
+    passed = comparison.gate.passed
+    decisions = {
+        None: ("none stands", ""),
+        "ship": ("ship", "better") if passed else ("ship, at a risk", "risk"),
+        "reject": ("reject", "worse"),
+        "collect-more": ("collect more", ""),
+    }
     tiles = (
         ("Verdict", comparison.verdict, comparison.verdict),
         ("Gate", "passed" if passed else "not passed", "better" if passed else "worse"),
-        ("Decision", (standing.action or "none stands").replace("-", " "), decided.get(standing.action, "")),
+        ("Decision", *decisions[standing.action]),
     )
     figures = {"Slices": f"<figure>{plots.slice_plot(comparison, slices)}</figure>"} if slices else {}
     return _PAGE.format(

@@ -22,6 +22,7 @@ class Row:
     high: float
     verdict: str
     prominent: bool = False
+    hollow: bool = False
 
 
 def interval_plot(comparison: Comparison) -> str:
@@ -43,20 +44,31 @@ def interval_plot(comparison: Comparison) -> str:
 def slice_plot(comparison: Comparison, slices: Sequence[Slice]) -> str:
     rows = [
         Row(
-            shorten(sections.slice_name(each), 24)
-            + f" ({sections.slice_kind(each)})" * (each.critical or each.exploratory),
+            _fitted(sections.slice_name(each)),
             each.estimate,
             each.low,
             each.high,
             each.verdict,
             each.critical,
+            each.exploratory,
         )
         for each in slices
     ]
-    return _forest("The difference in each slice", rows, comparison.cases.scale, None)
+    marks = {
+        "bold: critical": any(row.prominent for row in rows),
+        "hollow: exploratory": any(row.hollow for row in rows),
+    }
+    legend = " · ".join(mark for mark, used in marks.items() if used)
+    return _forest("The difference in each slice", rows, comparison.cases.scale, None, legend)
 
 
-def _forest(title: str, rows: Sequence[Row], scale: Scale, margin: float | None) -> str:
+def _fitted(name: str) -> str:
+    """Long names of one field usually differ at their ends, so the middle goes."""
+    name = " ".join(name.split())
+    return name if len(name) <= 32 else f"{name[:9]}…{name[-22:]}"
+
+
+def _forest(title: str, rows: Sequence[Row], scale: Scale, margin: float | None, legend: str = "") -> str:
     ends = [
         0.0,
         *((-margin, margin) if margin else ()),
@@ -69,7 +81,7 @@ def _forest(title: str, rows: Sequence[Row], scale: Scale, margin: float | None)
     def x(value: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (min(max(value, least), most) - least) / (most - least), 1)
 
-    shapes = []
+    shapes = [_text(0, bottom + 36, legend, "faint")]
     if margin:
         shapes.append(f'<path class="margin" d="M{x(-margin)} {TOP}H{x(margin)}V{bottom}H{x(-margin)}Z"/>')
         shapes.append(_text(x(0), TOP - 7, f"margin {scale.size(margin)}", "middle faint"))
@@ -94,8 +106,9 @@ def _forest(title: str, rows: Sequence[Row], scale: Scale, margin: float | None)
             )
         )
         if not any(map(math.isnan, (row.estimate, row.low, row.high))):
+            classes = f"interval {row.verdict} {weight} {'hollow' * row.hollow}"
             shapes.append(
-                f'<g class="interval {row.verdict} {weight}"><path d="M{x(row.low)} {y}H{x(row.high)}"/>'
+                f'<g class="{classes}"><path d="M{x(row.low)} {y}H{x(row.high)}"/>'
                 f'<circle cx="{x(row.estimate)}" cy="{y}" r="{5 if row.prominent else 4}"/></g>'
             )
     return f'<svg viewBox="0 0 {WIDTH} {bottom + AXIS}" role="img"><title>{title}</title>{"".join(shapes)}</svg>'

@@ -103,6 +103,7 @@ def test_shipping_past_a_shut_gate_is_a_stated_risk_and_leaves_the_gate_shut():
     review = approve(accept_risk=True)
     assert (review.verify().action, review.comparison.gate.passed) == ("ship", False)
     assert "although the gate had not passed, as a risk-based choice" in review.statement().markdown()
+    assert "ship, at a risk" in review.statement().html()
 
 
 def test_several_approvers_are_several_people():

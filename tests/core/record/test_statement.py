@@ -109,6 +109,12 @@ def test_control_characters_are_spelled_out():
         assert "\\x1b[2J \\u202e \\udc80" in text
 
 
+def test_of_many_slices_the_page_shows_losses_as_well_as_gains():
+    baseline, candidate = runs.table(3, 3, 120, 54, topic=lambda case: f"t{case // 6}")
+    shown = start((baseline, candidate), slice="topic").statement().slices
+    assert (len(shown), min(each.estimate for each in shown), max(each.estimate for each in shown)) == (12, -0.5, 1)
+
+
 def test_the_plot_puts_the_interval_where_the_numbers_say():
     statement = start(runs.table(59, 16, 6, 80), margin=0.05).statement()
     html, difference = statement.html(), statement.comparison.difference

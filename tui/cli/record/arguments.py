@@ -1,4 +1,4 @@
-"""What the record's commands share: the review, the choice of cases, and the way an edit is confirmed."""
+"""What the record's commands share: the review, the choice of cases, and the options of an edit."""
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,11 +10,11 @@ import click
 
 from pairsight.core.errors import PairsightError
 from pairsight.tui.cli.options import Function
-from pairsight.tui.cli.printing import paragraph, working
+from pairsight.tui.cli.printing import working
 
 if TYPE_CHECKING:
     from pairsight.core.results import Role
-    from pairsight.core.review import Effect, Review, Target
+    from pairsight.core.review import Review, Target
 
 ROLES: tuple["Role", ...] = ("baseline", "candidate")
 
@@ -78,16 +78,3 @@ def opened(folder: str, author: str | None = None, options: Mapping[str, object]
 def one_format(**formats: bool) -> None:
     if sum(formats.values()) > 1:
         raise PairsightError(f"Choose one of {' and '.join(f'--{name}' for name in formats)}.")
-
-
-def print_effect(effect: "Effect") -> None:
-    for line in effect.lines:
-        flagged = line in effect.flags
-        paragraph(f"Flag: {line}" if flagged else line, style="yellow" * flagged)
-
-
-def print_saved(review: "Review") -> None:
-    from pairsight.core.record.journal import short_id
-
-    entry = review.last_entry()
-    paragraph(f"Saved as {short_id(entry.id)}. {entry.text}")

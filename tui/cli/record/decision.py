@@ -7,8 +7,9 @@ import click
 
 from pairsight.core.errors import PairsightError
 from pairsight.tui.cli.options import author_option, command, json_option
-from pairsight.tui.cli.printing import paragraph, print_json, print_section, say
+from pairsight.tui.cli.printing import paragraph, print_json, say
 from pairsight.tui.cli.record.arguments import one_format, opened, reason_option, review_argument
+from pairsight.tui.cli.record.showing import print_fitted
 
 if TYPE_CHECKING:
     from pairsight.core.record.statement.document import Statement
@@ -108,7 +109,7 @@ def _confirmed(folder: str, action: str, accept_risk: bool) -> "Statement":
     verdict, decision, gate, *rest = page.main
     for section in (*page.supporting, *rest, verdict, gate, decision):
         say()
-        print_section(section)
+        print_fitted(section)
     if not click.confirm(f"\nRecord {action} on this statement?"):
         raise PairsightError("Nothing was recorded.")
     return page

@@ -6,20 +6,19 @@ from typing import TYPE_CHECKING
 import click
 
 from pairsight.tui.cli.options import author_option, command
-from pairsight.tui.cli.printing import paragraph, print_section
+from pairsight.tui.cli.printing import paragraph
 from pairsight.tui.cli.record.arguments import (
     Chosen,
     case_arguments,
     dry_run_option,
     opened,
-    print_effect,
-    print_saved,
     reason_option,
     repeat_option,
     review_argument,
     rule_option,
     run_option,
 )
+from pairsight.tui.cli.record.showing import print_effect, print_fitted, print_saved
 
 if TYPE_CHECKING:
     from pairsight.core.results import Role
@@ -109,4 +108,4 @@ def exclusions(folder: str, event: str | None) -> None:
     if effect:
         print_effect(effect)
     else:
-        print_section(review.exclusions_section())
+        print_fitted(review.exclusions_section())

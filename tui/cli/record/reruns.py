@@ -16,13 +16,12 @@ from pairsight.tui.cli.record.arguments import (
     dry_run_option,
     one_format,
     opened,
-    print_effect,
-    print_saved,
     reason_option,
     repeat_option,
     review_argument,
     rule_option,
 )
+from pairsight.tui.cli.record.showing import print_effect, print_saved
 from pairsight.tui.text import one_line
 
 if TYPE_CHECKING:

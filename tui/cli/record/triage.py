@@ -4,7 +4,8 @@ import click
 
 from pairsight.tui.cli.options import author_option, command
 from pairsight.tui.cli.printing import paragraph
-from pairsight.tui.cli.record.arguments import Chosen, case_arguments, opened, print_saved, review_argument
+from pairsight.tui.cli.record.arguments import Chosen, case_arguments, opened, review_argument
+from pairsight.tui.cli.record.showing import print_saved
 
 
 @command(example="pairsight seen reviews/prompt-v2 lease-03 lease-04")
