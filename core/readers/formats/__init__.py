@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.formats import compressed, delimited, json_rows, parquet, workbook
-from pairsight.core.readers.formats.table import Table, Workbench
+from pairsight.core.readers.formats.table import NotATable, Table, Workbench
 
 HEAD_BYTES = 4096
 
@@ -21,6 +21,10 @@ def open_tables(file: Path, bench: Workbench) -> list[Table]:
             return [parquet.open_table(file, path, bench)]
         if head.startswith(workbook.MAGIC):
             return workbook.open_tables(file, path, bench)
+        if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"```", b"//")):
+            raise NotATable(
+                "The file starts with a code fence or a comment.", file=file, record="line 1", hint="Remove it."
+            )
         if json_rows.begins(head.removeprefix(codecs.BOM_UTF8)):
             return [json_rows.open_table(file, path, bench)]
         return [delimited.open_table(file, path, bench)]

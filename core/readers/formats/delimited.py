@@ -86,7 +86,7 @@ def from_rows(file: Path, kind: str, rows: Iterable[Row], bench: Workbench, shee
             if longest > limits.RECORD_BYTES:
                 raise limits.long_record(file, f"line {line}")
     # A character takes up to four bytes.
-    return Table(file, path, kind, DelimitedLayout(header, max(4 * longest, limits.USUAL_RECORD_BYTES)), sheet)
+    return Table(file, path, kind, DelimitedLayout(header, ",", max(4 * longest, limits.USUAL_RECORD_BYTES)), sheet)
 
 
 def _ends_plainly(path: Path) -> bool:
