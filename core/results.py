@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,7 +116,7 @@ class Store(Protocol):
         """The files that were changed, added or removed since they were read. Cheap enough to poll."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Results:
     baseline: Run
     candidate: Run
@@ -130,6 +130,7 @@ class Results:
     group_choices: tuple[str, ...] = ()  # what --group could name
     hash_scheme: str = ""  # hashes from another scheme (another DuckDB, perhaps) cannot be compared with these
     findings: tuple[Finding, ...] = ()
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # the analysis's work between edits
 
     def run(self, role: Role) -> Run:
         return self.baseline if role == "baseline" else self.candidate

@@ -1,12 +1,13 @@
 """Results in, a Comparison out."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
-from pairsight.core.analysis.assessment import Assessment, outcome_of
+from pairsight.core.analysis.assessment import Assessment, assess, outcome_of
 from pairsight.core.analysis.cases import CaseTable
-from pairsight.core.analysis.comparison import Comparison, Counts, Critical, Moves, Outcome, RunScore, Table
+from pairsight.core.analysis.comparison import Comparison, Counts, Critical, Moves, Operation, Outcome, RunScore, Table
 from pairsight.core.analysis.edits import Edits
 from pairsight.core.analysis.findings import findings_of
 from pairsight.core.analysis.fragility import fragility_of
@@ -24,7 +25,6 @@ from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.results import TIMEOUT, Results
 from pairsight.core.stats import Interval
-from pairsight.core.values import OPERATIONS
 from pairsight.core.wording.numbers import listing
 
 NO_EDITS = Edits()
@@ -32,14 +32,22 @@ NO_EDITS = Edits()
 
 def preview(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Outcome:
     """The verdict and the gate alone."""
-    return Assessment(Reading.of(results, plan, edits), edits).outcome
+    return assess(results, plan, edits).outcome
 
 
 def analyse(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Comparison:
-    reading = Reading.of(results, plan, edits)
-    assessment = Assessment(reading, edits, OPERATIONS)
+    assessment = assess(results, plan, edits)
+    reading = assessment.reading
     if not (reading.compared.any() or assessment.unedited):
         raise _nothing_in_common(reading)
+    with ThreadPoolExecutor(1) as beside:
+        # About half of the work, and mostly numpy's, which lets another thread run.
+        return _comparison(assessment, beside.submit(assessment.operations))
+
+
+def _comparison(assessment: Assessment, operations: Future[tuple[Operation, ...]]) -> Comparison:
+    reading = assessment.reading
+    results, plan = reading.results, reading.plan
     scale, difference, counts = reading.scoring.scale, reading.difference, _counts(reading)
     dropping = plan.errors == "drop"
     other_policy = outcome_of(reading.with_errors_dropped(not dropping, not dropping)) if counts.errors else None
@@ -71,11 +79,11 @@ def analyse(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Comparison
         variance=variance,
         distribution=distribution_of(reading),
         graders=graders_of(reading),
-        operations=assessment.operations,
         guardrails=assessment.guardrails,
         fragility=fragility_of(reading),
         power=advice_for(reading, variance) if variance else None,
         cases=table,
+        operations=operations.result(),
     )
 
 

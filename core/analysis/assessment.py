@@ -16,8 +16,25 @@ from pairsight.core.analysis.selection import COUNTED, case_mask
 from pairsight.core.analysis.slices import critical_fields, members_of, slices_of
 from pairsight.core.analysis.verdict import FEWEST_UNITS, meets_goal, oriented, threshold
 from pairsight.core.finding import Finding
-from pairsight.core.results import Mask, SliceField
+from pairsight.core.plan import Plan
+from pairsight.core.results import Mask, Results, SliceField
+from pairsight.core.values import OPERATIONS
 from pairsight.core.wording.numbers import count, listing
+
+REMEMBERED = 4
+
+
+def assess(results: Results, plan: Plan, edits: Edits, *, unedited: bool = False) -> "Assessment":
+    """The last few are remembered: an edit is previewed and then saved, and always stands beside no edit at all."""
+    # Only a critical case's label matters, so labels must not make the same reading look new.
+    key = plan, edits if plan.critical else replace(edits, cleared=frozenset()), unedited
+    assessment: Assessment | None = results.memo.pop(key, None)
+    results.memo[key] = assessment = assessment or Assessment(
+        Reading.of(results, plan, None if unedited else edits), edits
+    )
+    for old in list(results.memo)[:-REMEMBERED]:
+        del results.memo[old]
+    return assessment
 
 
 @dataclass(frozen=True)
@@ -26,7 +43,6 @@ class Assessment:
 
     reading: Reading
     edits: Edits
-    wanted_operations: tuple[str, ...] = ()  # beside those that the guardrails need
 
     @cached_property
     def stable(self) -> Mask:
@@ -45,15 +61,19 @@ class Assessment:
         return self.critical & consequential_drops(self.reading, self.stable) if self.critical_slices else self.critical
 
     @cached_property
+    def guarded_operations(self) -> tuple[Operation, ...]:
+        return operations_of(self.reading, [guardrail.measure for guardrail in self.reading.plan.guardrail])
+
     def operations(self) -> tuple[Operation, ...]:
-        guarded = (guardrail.measure for guardrail in self.reading.plan.guardrail)
-        return operations_of(self.reading, {*self.wanted_operations, *guarded})
+        known = {each.measure: each for each in self.guarded_operations}
+        known |= {each.measure: each for each in operations_of(self.reading, set(OPERATIONS) - set(known))}
+        return tuple(known[measure] for measure in OPERATIONS if measure in known)
 
     @cached_property
     def guardrails(self) -> tuple[GuardrailCheck, ...]:
         if not self.reading.compared.any():
             return ()
-        return tuple(check_guardrail(guardrail, self.operations) for guardrail in self.reading.plan.guardrail)
+        return tuple(check_guardrail(guardrail, self.guarded_operations) for guardrail in self.reading.plan.guardrail)
 
     @cached_property
     def mismatches(self) -> tuple[Finding, ...]:
@@ -66,7 +86,7 @@ class Assessment:
         touched = any((each.state != COUNTED).any() or each.rerun.any() for each in reading.selections)
         if not (touched or reading.named_out.any()):
             return None
-        return Assessment(Reading.of(reading.results, reading.plan, None), self.edits)
+        return assess(reading.results, reading.plan, Edits(cleared=self.edits.cleared), unedited=True)
 
     @cached_property
     def gate(self) -> Gate:

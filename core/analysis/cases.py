@@ -119,12 +119,15 @@ class CaseTable:
 
     @cached_property
     def _starts(self) -> list[Ints]:
-        return [_starts(tally.executions.case, len(self.ids)) for tally in self.tallies]
+        return [np.append(0, np.cumsum(tally.rows)) for tally in self.tallies]
 
     @cached_property
     def _values_by_case(self) -> list[tuple[Ints, Ints]]:
         return [
-            (_starts(field.case, len(self.ids)), field.value[np.argsort(field.case, kind="stable")])
+            (
+                np.append(0, np.cumsum(np.bincount(field.case, minlength=len(self.ids)))),
+                field.value[np.argsort(field.case, kind="stable")],
+            )
             for field in self.results.slices
         ]
 
@@ -149,7 +152,3 @@ class CaseTable:
             "dropped" if tally.dropped[index] else STATE_NAMES[selection.state[index]],
             selection.rerun.item(index),
         )
-
-
-def _starts(case: Ints, cases: int) -> Ints:
-    return np.append(0, np.cumsum(np.bincount(case, minlength=cases)))

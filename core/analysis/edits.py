@@ -12,7 +12,7 @@ class ExecutionKey(NamedTuple):
     repeat: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Replacement:
     """Executions of a rerun that stand in for originals, or for outcomes that were missing."""
 

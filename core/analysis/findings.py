@@ -11,7 +11,6 @@ from pairsight.core.analysis.comparison import Outcome
 from pairsight.core.analysis.fragility import largest_share
 from pairsight.core.analysis.mismatches import model_mismatch, names
 from pairsight.core.analysis.reading import Reading
-from pairsight.core.analysis.selection import REPLACED
 from pairsight.core.analysis.tally import Tally
 from pairsight.core.analysis.verdict import FEWEST_UNITS
 from pairsight.core.finding import Finding
@@ -48,7 +47,7 @@ def errors_matter(reading: Reading, other: Outcome | None) -> Iterator[Finding]:
 
 def incomplete_pair(reading: Reading) -> Iterator[Finding]:
     absent, unscored = (
-        [~reading.excluded & (tally.count(tally.kept) == 0) for tally in reading.tallies],
+        [~reading.excluded & (tally.attempts == 0) for tally in reading.tallies],
         [~reading.excluded & (tally.present > tally.scored) for tally in reading.tallies],
     )
     roles = [tally.selection.role for tally in reading.tallies]
@@ -85,7 +84,7 @@ def missing_cases(reading: Reading) -> Iterator[Finding]:
 
 def repeat_budget(reading: Reading) -> Iterator[Finding]:
     for tally in reading.tallies:
-        held = tally.count(tally.selection.state != REPLACED)
+        held = tally.attempts + tally.set_aside
         off = ~reading.excluded & (held > 0) & (held != tally.budget)
         if cases := names(reading, off):
             examples = [f"{case} has {number}" for case, number in zip(cases[:3], held[off].tolist(), strict=False)]
@@ -152,8 +151,8 @@ def error_window(reading: Reading) -> Iterator[Finding]:
                 "error-window",
                 "warning",
                 f"{errors.sum():,} of the {tally.selection.role}'s {len(failed):,} errors fall within "
-                f"{duration(closes - opens)} of {moment(opens)}, when the {other.selection.role} was not running. If that was an outage, "
-                "rerun them; next time, interleave the runs.",
+                f"{duration(closes - opens)} of {moment(opens)}, when the {other.selection.role} was not running. "
+                "If that was an outage, rerun them; next time, interleave the runs.",
                 names(reading, tally.count(errors) > 0),
             )
 

@@ -15,16 +15,18 @@ from pairsight.core.analysis.verdict import FEWEST_UNITS
 from pairsight.core.errors import PairsightError
 from pairsight.core.results import TIMEOUT, Floats, Mask
 from pairsight.core.stats import Interval, PairedEstimate, paired_quantile, paired_ratio
-from pairsight.core.values import OPERATIONS, Guardrail
+from pairsight.core.values import Guardrail
 from pairsight.core.wording.measures import MEASURE_NAMES, limit_and_change
 from pairsight.core.wording.numbers import percent
 
 LEAST_COVERAGE = 0.9
 
 
-def operations_of(reading: Reading, wanted: Collection[str] = OPERATIONS) -> tuple[Operation, ...]:
+def operations_of(reading: Reading, wanted: Collection[str]) -> tuple[Operation, ...]:
     """Over every case that both runs attempted. Errors count here whatever the error policy."""
-    first, second = (tally.count(tally.kept) > 0 for tally in reading.tallies)
+    if not wanted:
+        return ()
+    first, second = (tally.attempts > 0 for tally in reading.tallies)
     cases = first & second & ~reading.excluded
     found: list[Operation] = []
     for prefixes, measure in ((("latency",), _latency), (("error", "timeout"), _rates)):
@@ -90,8 +92,9 @@ def _latency(reading: Reading, cases: Mask) -> Iterator[Operation]:
         columns.append((latency[timed], unit_of[tally.executions.case[timed]]))
         coverage = min(coverage, timed.sum() / attempted.sum())
     estimates = paired_quantile(*columns[0], *columns[1], (0.5, 0.95), confidence=confidence_of(reading.plan))
+    fixed = not any(np.ptp(values) for values, _ in columns)
     for measure, estimate in zip(("latency_median", "latency_p95"), estimates, strict=True):
-        yield _operation(measure, estimate, coverage)
+        yield _operation(measure, _as_fixed(estimate) if fixed else estimate, coverage)
 
 
 def _rates(reading: Reading, cases: Mask) -> Iterator[Operation]:
@@ -99,7 +102,7 @@ def _rates(reading: Reading, cases: Mask) -> Iterator[Operation]:
     if not any(role in run.mapping for run in runs for role in ("status", "error")):
         return
     guarded = {guardrail.measure for guardrail in reading.plan.guardrail}
-    attempts = [tally.count(tally.kept) for tally in reading.tallies]
+    attempts = [tally.attempts for tally in reading.tallies]
     timeouts = [tally.count(tally.errored & (tally.executions.status == TIMEOUT)) for tally in reading.tallies]
     plan = in_closed_form(reading.plan).changed(weighting="cases", strict=False)
     for measure, counts in (("error_rate", [tally.errors for tally in reading.tallies]), ("timeout_rate", timeouts)):
@@ -132,8 +135,9 @@ def _spending(reading: Reading, cases: Mask, resource: str) -> Iterator[Operatio
         if first.any() and second.any():
             totals = (pairs.baseline * weights, first, pairs.candidate * weights, second)
             estimate = paired_ratio(*totals, pairs.groups, confidence=confidence_of(reading.plan))
-            fixed = divisor == "case" and estimate.difference.units >= FEWEST_UNITS
-            yield _operation(f"{resource}_per_{divisor}", _fixed_price(estimate) if fixed else estimate, coverage)
+            yield _operation(
+                f"{resource}_per_{divisor}", _as_fixed(estimate) if divisor == "case" else estimate, coverage
+            )
 
 
 def _coverage(tally: Tally, column: Floats, cases: Mask) -> float:
@@ -141,11 +145,11 @@ def _coverage(tally: Tally, column: Floats, cases: Mask) -> float:
     return float((attempted & ~np.isnan(column)).sum() / attempted.sum())
 
 
-def _fixed_price(estimate: PairedEstimate) -> PairedEstimate:
-    """A cost that never varies is a tariff, not a sample, so it is known exactly."""
+def _as_fixed(estimate: PairedEstimate) -> PairedEstimate:
+    """A figure that never varies, such as a flat price, is no sample: it is known exactly."""
 
     def exact(interval: Interval) -> Interval:
-        varies = math.isfinite(interval.high)
+        varies = math.isfinite(interval.high) or interval.units < FEWEST_UNITS
         return interval if varies else replace(interval, low=interval.estimate, high=interval.estimate, p=None)
 
     return replace(estimate, difference=exact(estimate.difference), ratio=estimate.ratio and exact(estimate.ratio))

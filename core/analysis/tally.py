@@ -28,7 +28,8 @@ class Tally:
         counted = self.kept & ~self.dropped
         self.valid: Mask = counted & ~np.isnan(self.score)
 
-        self.scored = self.count(self.valid)
+        self.rows: Ints = np.bincount(self.executions.case, minlength=cases)
+        self.attempts, self.scored = self.count(self.kept), self.count(self.valid)
         self.total = self.sum(self.score, self.valid)
         self.set_aside = self.count(selection.state == EXCLUDED)
         self.present = self.scored + self.count(counted & ~self.valid)
@@ -36,10 +37,14 @@ class Tally:
         self.missing: Ints = self.slots - self.scored
 
     def count(self, executions: Mask) -> Ints:
+        """Each case's number of these executions. They are mostly all or none, so count the rarer kind."""
+        if 2 * np.count_nonzero(executions) > len(executions):
+            return self.rows - self.count(~executions)
         return np.bincount(self.executions.case[executions], minlength=self.cases)
 
     def sum(self, values: NDArray[Any], executions: Mask) -> Floats:
-        sums = np.bincount(self.executions.case, np.where(executions, values, 0), self.cases)
+        chosen = values if executions.all() else np.where(executions, values, 0)
+        sums = np.bincount(self.executions.case, chosen, self.cases)
         return sums.astype(np.float64, copy=False)
 
     def mean_of(self, values: Floats, executions: Mask) -> Floats:
@@ -60,7 +65,7 @@ class Tally:
 
     def within(self, cases: Mask) -> Mask:
         """The executions of these cases."""
-        return cases[self.executions.case]
+        return np.ones_like(self.kept) if cases.all() else cases[self.executions.case]
 
     def filled_total(self, value: float) -> Floats:
         return self.total + self.missing * value

@@ -283,8 +283,11 @@ def configuration(comparison: Comparison) -> Section:
     for run, own in zip(runs, settings, strict=True):
         own |= {"ran": " to ".join(dict.fromkeys(map(moment, run.period)))} if run.period else {}
     names = sorted({*settings[0], *settings[1]})
-    differing = [name for name in names if name != "ran" and settings[0].get(name) != settings[1].get(name)]
+    both = [name for name in names if name in settings[0] and name in settings[1]]
+    differing = [name for name in both if name not in ("ran", "run") and settings[0][name] != settings[1][name]]
     lines = [f"What differs: {listing(differing, 10)}." if differing else "The files record no setting that differs."]
+    if one_sided := [name for name in names if name not in both and name != "ran"]:
+        lines.append(f"Recorded for only one run: {listing(one_sided, 10)}.")
     if unknown := [role for role, own in zip(BOTH, settings, strict=True) if not _names_exact_model(own)]:
         lines.append(f"The model's exact version is unknown for the {' and the '.join(unknown)}.")
     rows = tuple(
