@@ -272,6 +272,8 @@ def power(comparison: Comparison) -> Section | None:
     if comparison.power is None or comparison.counts.units < 2:
         return None
     lines = verdict.power_advice(comparison.power, comparison.scale)
+    if comparison.paired_verdict in ("better", "worse") and not comparison.plan.min_gain:
+        del lines[1:]
     if comparison.counts.units < FEWEST_UNITS:
         lines.append("So few units give only a rough idea of the spread.")
     return Section("How much more data", tuple(lines))
