@@ -26,7 +26,7 @@ NUMBER_BY_MARK = {
 
 def clean(text: str) -> str:
     """Without what differs between two savings of the same text: padding, line ends and accent composition."""
-    return unicodedata.normalize("NFC", text.strip().replace("\r\n", "\n").replace("\r", "\n"))
+    return unicodedata.normalize("NFC", text.strip().replace("\u00a0", " ").replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def word(text: str) -> str:

@@ -24,23 +24,31 @@ Kind = Literal["text", "number", "time", "digest", "item"]
 Read = tuple[Kind, Field]
 
 _DIGEST = "CASE WHEN {0}::VARCHAR <> '' THEN hash({0}::VARCHAR) ELSE 0 END"
-# Trimming is slow, so only text that might need it takes the second branch. The last one spells 5.0 and True one way.
+# Plain ASCII, the usual case, skips the cleaning. Composing accents is slow, so it waits for a sign of need.
 _ITEM = r"""
-    CASE WHEN strlen({0}::VARCHAR) > 24 AND {0}::VARCHAR >= '!' AND NOT contains({0}::VARCHAR, chr(13))
-              AND NOT (suffix({0}::VARCHAR, ' ') OR suffix({0}::VARCHAR, chr(10)) OR suffix({0}::VARCHAR, chr(9)))
-         THEN hash(nfc_normalize({0}::VARCHAR))
-         ELSE coalesce(list_transform(
-             [nfc_normalize(trim(replace(replace({0}::VARCHAR, e'\r\n', e'\n'), e'\r', e'\n'), e' \t\n'))],
-             lambda bare: CASE WHEN bare IS NULL OR bare = '' THEN 0
-                               WHEN strlen(bare) <= 5 AND lower(bare) IN ('true', 'false') THEN hash(lower(bare))
-                               WHEN suffix(bare, '.0') AND regexp_full_match(bare, '-?\d{{1,18}}\.0')
-                               THEN hash(bare[:-3])
-                               ELSE hash(bare) END)[1], 0)
+    CASE WHEN {0}::VARCHAR >= '!' AND strlen({0}::VARCHAR) = length({0}::VARCHAR)
+              AND NOT contains({0}::VARCHAR, e'\r') AND {0}::VARCHAR NOT IN ('True', 'TRUE', 'False', 'FALSE')
+              AND NOT (suffix({0}::VARCHAR, ' ') OR suffix({0}::VARCHAR, e'\n') OR suffix({0}::VARCHAR, e'\t')
+                       OR suffix({0}::VARCHAR, '.0'))
+         THEN hash({0}::VARCHAR)
+         ELSE list_transform(
+             [replace(replace(replace({0}::VARCHAR, chr(160), ' '), e'\r\n', e'\n'), e'\r', e'\n')
+                  .ltrim(e' \t\n').regexp_replace('\s+$', '')],
+             lambda bare: CASE
+                 WHEN bare IS NULL OR bare = '' THEN 0
+                 WHEN bare IN ('True', 'TRUE', 'False', 'FALSE') THEN hash(lower(bare))
+                 WHEN suffix(bare, '.0') AND regexp_full_match(bare, '-?\d+\.0') THEN hash(bare[:-3])
+                 WHEN strlen(bare) > length(bare) AND regexp_matches(bare, '[\pM\x{{1100}}-\x{{11FF}}]')
+                 THEN hash(nfc_normalize(bare))
+                 ELSE hash(bare) END)[1]
     END"""
-# A bare number is Unix time, in milliseconds if it is too large for seconds.
+# A bare number is Unix time, in seconds or milliseconds. One that is too small for that is not a time.
 _TIME = """
-    coalesce(try_cast({0} AS DOUBLE) / CASE WHEN try_cast({0} AS DOUBLE) > 1e11 THEN 1000 ELSE 1 END,
-             epoch(try_cast({0}::VARCHAR AS TIMESTAMPTZ)), 'NaN')"""
+    CASE WHEN try_cast({0} AS DOUBLE) BETWEEN 1e8 AND 1e11 THEN try_cast({0} AS DOUBLE)
+         WHEN try_cast({0} AS DOUBLE) BETWEEN 1e11 AND 1e14 THEN try_cast({0} AS DOUBLE) / 1000
+         WHEN regexp_matches({0}::VARCHAR, '^ *[0-9]{{4}}[-/]')
+         THEN coalesce(epoch(try_cast({0}::VARCHAR AS TIMESTAMPTZ)), 'NaN')
+         ELSE 'NaN' END"""
 # Each read fills a column of values (v), a column of text (t), or both.
 _TEMPLATES: dict[Kind, dict[str, str]] = {
     "text": {"t": "{0}::VARCHAR"},

@@ -18,7 +18,8 @@ def build(run: RunRows, cases: Ints, first_handle: int) -> Executions:
     score = scores.values(run)
     truth, prediction = _labels(run, "truth"), _labels(run, "prediction")
     item = {role: hashes for role in ("input", "expected", "hash") if (hashes := _hashes(run, role)) is not None}
-    if truth:
+    if truth and prediction:
+        _refuse_repeated_header(run, truth, prediction)
         item["expected"] = coding.mapped(truth, cells.digest, np.uint64)
     time, cached = run.use("time"), run.use("cached")
     unordered = Executions(
@@ -133,6 +134,16 @@ def _hashes(run: RunRows, role: str) -> Hashes | None:
 def _text(run: RunRows, role: str) -> Coded | None:
     field = run.use(role)
     return run.text(field) if field else None
+
+
+def _refuse_repeated_header(run: RunRows, truth: Coded, prediction: Coded) -> None:
+    """Files joined end to end. Among scores, the header would be an unknown value; among labels, it would pass."""
+    is_header = [
+        coding.mapped(column, run.shown(run.roles[role]).__eq__, np.bool_)
+        for role, column in (("truth", truth), ("prediction", prediction))
+    ]
+    if len(headers := np.flatnonzero(is_header[0] & is_header[1])):
+        raise run.fault(headers[0], "The header is repeated among the rows.", "Remove it.")
 
 
 def _labels(run: RunRows, role: str) -> Coded | None:

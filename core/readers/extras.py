@@ -1,22 +1,20 @@
 """Rows that are not executions: a folder's summary files, and the totals under a spreadsheet."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from pairsight.core.finding import Finding
 from pairsight.core.readers import names, numbers
-from pairsight.core.readers.columns import FILE, ROW, Read
+from pairsight.core.readers.columns import FILE, ROW
 from pairsight.core.readers.formats.delimited import DelimitedLayout
 from pairsight.core.readers.formats.table import Field
 from pairsight.core.readers.rows import RunRows
-from pairsight.core.readers.source import Source
 from pairsight.core.results import Mask
 
+MOST_TOTALS = 3
 TOTALS = frozenset({"total", "totals", "grand_total", "overall"})
 MAYBE_TOTALS = TOTALS | {"sum", "average", "avg", "mean", "all", "summary"}  # a case may be named sum
-
-
-def reads(source: Source) -> list[Read]:
-    return [("text", field) for field in _first_columns(source)]
 
 
 def without_extras(run: RunRows) -> RunRows:
@@ -73,35 +71,28 @@ def companions(run: RunRows) -> frozenset[int]:
 
 def _totals(run: RunRows) -> list[int]:
     """The last rows of a sheet, when they are labelled as totals and their scores add up."""
-    sheets = [place for place, table in enumerate(run.source.tables) if isinstance(table.layout, DelimitedLayout)]
-    ids = [field for field in (run.roles["case"] or run.roles["question"])[:1] if field not in (FILE, ROW)]
-    labelled = _first_columns(run.source) + ids
-    tables = run.columns.table_of(run.rows) if sheets else run.rows
     found: list[int] = []
-    for place in sheets:
-        start, end = np.searchsorted(tables, [place, place + 1]).tolist()
+    bounds = np.searchsorted(run.rows, run.columns.starts).tolist()
+    for table, (start, end) in zip(run.source.tables, pairwise(bounds), strict=True):
+        if not isinstance(table.layout, DelimitedLayout):
+            continue
+        ids = [field for field in run.roles["case"] or run.roles["question"] if field not in (FILE, ROW)]
+        labelled = [*ids[:1], (table.layout.header[0],)]
         last = end
-        while last - start > 2 and any(_word_at(run, field, last - 1) in MAYBE_TOTALS for field in labelled):
+        while last > max(start + 2, end - MOST_TOTALS) and _label(run, labelled, last - 1) in MAYBE_TOTALS:
             last -= 1
-        if end - last > 3:
-            continue  # a category named overall
         for index in range(last, end):
             if _adds_up(run, start, last, index):
                 found.append(index)
-            elif any(_word_at(run, field, index) in TOTALS for field in ids):
+            elif _label(run, labelled, index) in TOTALS:
                 raise run.fault(index, "This looks like a totals row, not a case.", "Remove it, or rename the case.")
     return found
 
 
-def _first_columns(source: Source) -> list[Field]:
-    """Where a sheet's totals row is labelled."""
-    layouts = [table.layout for table in source.tables]
-    return sorted({(layout.header[0],) for layout in layouts if isinstance(layout, DelimitedLayout)})
-
-
-def _word_at(run: RunRows, field: Field, index: int) -> str:
-    text = run.text(field)
-    return names.key(text.labels[text.codes[index]][:20]) if text.codes[index] >= 0 else ""
+def _label(run: RunRows, fields: list[Field], index: int) -> str:
+    """The row's first value in these fields, as a key."""
+    texts = (text.labels[code] for text in map(run.text, fields) if (code := text.codes[index]) >= 0)
+    return names.key(next(texts, "")[:20])
 
 
 def _adds_up(run: RunRows, start: int, end: int, index: int) -> bool:

@@ -96,6 +96,7 @@ def _results(found: Sequence[RunRows], plan: Plan) -> Results:
     if ROW in found[0].case_fields:
         groups.require_same_truth(pairing, built)
     sliced = slices.slices(pairing, plan)
+    findings += slices.near_duplicates(sliced)
     finished = [runs.finish(*each) for each in zip(found, runs.distinct_names(found), built, handles, strict=True)]
     for run in found:
         findings += [*run.findings, *(facts.findings if (facts := runs.facts(run)) else ())]

@@ -131,8 +131,8 @@ def _by_name(fields: Fields) -> dict[str, list[Field]]:
     def short(usual: tuple[str, ...], parents: tuple[str, ...] | None = None) -> list[Field]:
         return [field for field in fields.usual(usual, parents) if fields.is_short(field)]
 
-    def values(usual: tuple[str, ...]) -> list[Field]:
-        return [field for field in fields.usual(usual) if not fields.is_holder(field)]
+    def values(usual: tuple[str, ...], parents: tuple[str, ...] | None = None) -> list[Field]:
+        return [field for field in fields.usual(usual, parents) if not fields.is_holder(field)]
 
     found = {role: short(usual) for role, usual in names.PLAIN_ROLES.items()}
     found |= {role: fields.usual(names.PLAIN_ROLES[role]) for role in ("input", "expected", "output", "explanation")}
@@ -140,7 +140,7 @@ def _by_name(fields: Fields) -> dict[str, list[Field]]:
     found["repeat"] = short(names.REPEAT + names.MAYBE_REPEAT)
     found["run"], found["measure"] = short(names.RUN), short(names.MEASURE)
     found["group"], found["benchmark"] = values(names.GROUP), short(names.BENCHMARK)
-    found["status"] = short(names.STATUS, RESULT_PARENTS)
+    found["status"] = values(names.STATUS, RESULT_PARENTS)
     found["verdict"] = [field for field in short(names.VERDICT, ()) if _has_verdicts(fields, field)]
     found["error"] = [field for field in fields.usual(names.ERROR, RESULT_PARENTS) if not _is_measured(fields, field)]
     found["timed_out"] = [field for field in short(names.TIMED_OUT, RESULT_PARENTS) if _is_flag(fields, field)]

@@ -9,10 +9,9 @@ from pairsight.core.errors import AmbiguityError, PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.readers import coding, names, numbers
 from pairsight.core.readers.fields import dotted
-from pairsight.core.readers.formats.table import Field
+from pairsight.core.readers.formats.table import EXPECTED_SHAPE, Field
 from pairsight.core.readers.roles import MOST_OTHER_SCORES
 from pairsight.core.readers.rows import Measures, RunRows
-from pairsight.core.readers.source import EXPECTED_SHAPE
 from pairsight.core.results import Floats
 
 IDENTIFYING = ("case", "repeat", "group", "execution", "row_id", "time")

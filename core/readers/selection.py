@@ -9,9 +9,8 @@ from pairsight.core.plan import Plan
 from pairsight.core.readers import coding, extras, names, roles, wide
 from pairsight.core.readers.columns import FILE, ROW, Columns
 from pairsight.core.readers.fields import Fields
-from pairsight.core.readers.formats.table import Field
+from pairsight.core.readers.formats.table import EXPECTED_SHAPE, Field
 from pairsight.core.readers.rows import RunRows
-from pairsight.core.readers.source import EXPECTED_SHAPE
 from pairsight.core.results import BOTH, Coded, Role
 
 
@@ -64,7 +63,7 @@ def whole(columns: Columns, plan: Plan, side: Role, name: str | None) -> RunRows
     view = wide.view(fields, plan, column) if column else fields
     found = roles.assign(view, plan, side, source.log, column)
     watched = [] if source.fully_surveyed else roles.watched(source.sample)
-    if columns.fetch([*found.reads(), *extras.reads(source)], watched):
+    if columns.fetch(found.reads(), watched):
         source.survey_fully()
         return whole(columns, plan, side, name)
     if not columns.starts[-1]:

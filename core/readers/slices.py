@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pairsight.core.finding import Finding
 from pairsight.core.plan import Plan
 from pairsight.core.readers import cells, coding, names, roles
 from pairsight.core.readers.columns import FILE
@@ -25,6 +26,19 @@ def slices(pairing: Pairing, plan: Plan) -> tuple[SliceField, ...]:
     taken = {field for run in pairing.runs for field in run.roles["slice"]}
     found = (_exploratory(pairing, name) for name, field in _candidates(pairing.runs[0]).items() if field not in taken)
     return (*declared, *[field for field in found if field][:MOST_EXPLORATORY])
+
+
+def near_duplicates(found: Sequence[SliceField]) -> list[Finding]:
+    """Safety and safety are two slices, which matters most when only one of them is critical."""
+    findings = []
+    for field in filter(lambda field: field.declared, found):
+        spellings: dict[str, list[str]] = {}
+        for value in field.values:
+            spellings.setdefault(cells.word(value).rstrip("."), []).append(value)
+        if alike := next((values for values in spellings.values() if len(values) > 1), None):
+            message = f"{field.name} has both {alike[0]!r} and {alike[1]!r}, which count as different slices."
+            findings.append(Finding("similar-slices", "warning", f"{message} If they are one, spell it one way."))
+    return findings
 
 
 def group_choices(pairing: Pairing, found: Sequence[SliceField]) -> tuple[str, ...]:

@@ -18,7 +18,16 @@ from pairsight.core.readers.files import PROSE_SUFFIXES, TABLE_SUFFIXES, Listing
 from pairsight.core.readers.formats import open_tables
 from pairsight.core.readers.formats.json_rows import JsonLayout, write_lines
 from pairsight.core.readers.formats.parquet import from_frame
-from pairsight.core.readers.formats.table import RECORD, Field, Request, Scan, Table, Workbench
+from pairsight.core.readers.formats.table import (
+    EXPECTED_SHAPE,
+    RECORD,
+    Field,
+    NotATable,
+    Request,
+    Scan,
+    Table,
+    Workbench,
+)
 from pairsight.core.readers.log import Log
 from pairsight.core.readers.sql import Parameters
 
@@ -26,7 +35,6 @@ Answer = TypeVar("Answer")
 SAMPLE_RECORDS = 300
 SAMPLE_BYTES = 4 * limits.MEGABYTE
 FULL_SURVEY_BYTES = 16 * limits.MEGABYTE
-EXPECTED_SHAPE = "Results are one row for each execution, with a case id and a score."
 _AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
@@ -153,14 +161,14 @@ class Source:
         tables: list[Table] = []
         for file in listing.files:
             suffix = file.suffix.lower()
-            if listing.single or suffix in TABLE_SUFFIXES:
-                tables += open_tables(file, self.bench)
-            elif suffix not in PROSE_SUFFIXES:
-                try:
-                    tables += open_tables(file, self.bench)
-                except PairsightError:
-                    self.engine.check()
-                    self.passed_over.append(file)
+            if not listing.single and (suffix in PROSE_SUFFIXES or file.name == "_SUCCESS"):
+                continue
+            try:
+                tables += open_tables(file, self.bench, sure=listing.single or suffix in TABLE_SUFFIXES)
+            except NotATable:
+                if listing.single:
+                    raise
+                self.passed_over.append(file)
         if not tables:
             raise PairsightError(
                 "None of its files is a table or a harness's log.", file=self.path, hint=EXPECTED_SHAPE

@@ -10,29 +10,37 @@ from pairsight.core.readers.formats.table import NotATable, Table, Workbench
 HEAD_BYTES = 4096
 
 
-def open_tables(file: Path, bench: Workbench) -> list[Table]:
-    """The file's table, or one for each sheet of a workbook."""
+def open_tables(file: Path, bench: Workbench, sure: bool) -> list[Table]:
+    """The file's table, or one for each sheet. Unless `sure` that it is meant as one, it must look like one."""
     try:
-        path = compressed.unpacked(file, _head(file), bench)
-        head = _head(path)
-        if not head:
-            raise PairsightError("The file is empty.", file=file, hint="Check that the run finished and was saved.")
-        if head.startswith(parquet.MAGIC):
-            return [parquet.open_table(file, path, bench)]
-        if head.startswith(workbook.MAGIC):
-            return workbook.open_tables(file, path, bench)
-        if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"```", b"//")):
-            raise NotATable(
-                "The file starts with a code fence or a comment.", file=file, record="line 1", hint="Remove it."
-            )
-        if json_rows.begins(head.removeprefix(codecs.BOM_UTF8)):
-            return [json_rows.open_table(file, path, bench)]
-        return [delimited.open_table(file, path, bench)]
+        head = _head(file)
+        if not sure and not _looks_like_table(head):
+            raise NotATable("This is not a table of results.", file=file)
+        path = compressed.unpacked(file, head, bench)
+        return _open(file, path, head if path == file else _head(path), bench)
     except OSError as error:
         cause = f"The file cannot be read: {error.strerror or error}."
         raise PairsightError(cause, file=file, hint="Check its permissions, and the free space in TMPDIR.") from None
 
 
+def _open(file: Path, path: Path, head: bytes, bench: Workbench) -> list[Table]:
+    if not head:
+        raise PairsightError("The file is empty.", file=file, hint="Check that the run finished and was saved.")
+    if head.startswith(parquet.MAGIC):
+        return [parquet.open_table(file, path, bench)]
+    if head.startswith(workbook.MAGIC):
+        return workbook.open_tables(file, path, bench)
+    if head.lstrip().startswith((b"```", b"//")):
+        cause = "The file starts with a code fence or a comment."
+        raise PairsightError(cause, file=file, record="line 1", hint="Remove it.")
+    return [(json_rows if json_rows.begins(head) else delimited).open_table(file, path, bench)]
+
+
+def _looks_like_table(head: bytes) -> bool:
+    magic = (compressed.GZIP, compressed.ZSTANDARD, parquet.MAGIC, workbook.MAGIC)
+    return head.startswith(magic) or json_rows.begins(head) or delimited.begins(head)
+
+
 def _head(path: Path) -> bytes:
     with path.open("rb") as stream:
-        return stream.read(HEAD_BYTES)
+        return stream.read(HEAD_BYTES).removeprefix(codecs.BOM_UTF8)

@@ -54,6 +54,12 @@ class DelimitedLayout:
         return from_rows(table.file, table.format, _rows(table.file, table.path, self.delimiter, bench), bench)
 
 
+def begins(head: bytes) -> bool:
+    """Whether a file starts with a header of usual names."""
+    first_line = head.decode(errors="replace").partition("\n")[0]
+    return _usual(re.split(f"[{DELIMITERS}]", first_line)) > 1
+
+
 def open_table(file: Path, path: Path, bench: Workbench) -> Table:
     delimiter, head = _dialect(file, path, bench)
     kind = "TSV" if delimiter == "\t" else "CSV"
@@ -126,10 +132,8 @@ def _dialect(file: Path, path: Path, bench: Workbench) -> tuple[str, list[Row]]:
 def _header_place(head: list[Row]) -> int:
     """Titles and notes above a table fill fewer cells than its header does, and have fewer usual names."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
-    for place, (_, cells) in enumerate(head):
-        if _usual(cells) > 1 or (filled[place] >= max(filled) - 1 and filled[place] > 2):
-            return place
-    return filled.index(max(filled))
+    enough = min(max(filled), max(3, max(filled) - 1))  # pandas leaves the name of its index empty
+    return next(place for place, (_, cells) in enumerate(head) if _usual(cells) > 1 or filled[place] >= enough)
 
 
 def _usual(cells: list[str]) -> int:
@@ -180,4 +184,4 @@ def _lines(file: Path, path: Path, bench: Workbench) -> Iterator[str]:
         raise PairsightError(f"{bench.encoding!r} is not a text encoding.", hint="Try cp1252 or utf-16.") from None
     except UnicodeError:
         hint = "Save it as UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16."
-        raise NotATable(f"The file is not {bench.encoding.upper()} text.", file=file, hint=hint) from None
+        raise PairsightError(f"The file is not {bench.encoding.upper()} text.", file=file, hint=hint) from None

@@ -11,7 +11,16 @@ from typing import Any
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import limits, names
-from pairsight.core.readers.formats.table import Request, Scan, Table, Workbench, exact_paths, pointer
+from pairsight.core.readers.formats.table import (
+    EXPECTED_SHAPE,
+    NotATable,
+    Request,
+    Scan,
+    Table,
+    Workbench,
+    exact_paths,
+    pointer,
+)
 from pairsight.core.readers.sql import Parameters, positional
 
 REPAIR = "Repair or remove the record; if the run was cut short, run it again."
@@ -58,6 +67,8 @@ def open_table(file: Path, path: Path, bench: Workbench) -> Table:
     if first.startswith(b"["):
         if not tail.endswith(b"]"):
             _document(file, path)  # DuckDB takes an array that was cut after a comma as whole
+        if not re.match(rb"\[\s*\{", first + second):
+            raise NotATable("The JSON array holds no records with named fields.", file=file, hint=EXPECTED_SHAPE)
         return Table(file, path, "JSON", JsonLayout("array"))
     if second and (first.endswith(b"}") or second.startswith(b"{")) and not first.endswith(b"["):
         return Table(file, path, "JSON Lines", JsonLayout())

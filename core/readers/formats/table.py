@@ -14,6 +14,9 @@ Field = tuple[str, ...]  # the keys that lead to a value
 RECORD: Field = ()  # the whole record, as JSON
 
 
+EXPECTED_SHAPE = "Results are one row for each execution, with a case id and a score."
+
+
 class NotATable(PairsightError):
     """The content is of no known format, which in a folder need not be an error."""
 

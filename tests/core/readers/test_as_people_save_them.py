@@ -99,3 +99,16 @@ def test_item_hashes_ignore_how_the_text_was_saved(tmp_path):
 def test_ids_saved_as_floats_pair_with_whole_numbers(tmp_path):
     results = read(save(tmp_path / "a", "id,score\n1,1\n2,0\n"), save(tmp_path / "b", "id,score\n1.0,1\n2.0,0\n"))
     assert results.case_ids == ["1", "2"]
+
+
+def test_a_row_of_usual_words_is_not_taken_for_the_header(tmp_path):
+    assert scores(read_one(save(tmp_path / "a", "id,result\nfirst,fail\ntext,pass\n"))) == {"first": [0], "text": [1]}
+
+
+def test_a_last_case_in_a_category_named_overall_is_no_total(tmp_path):
+    assert len(read_one(save(tmp_path / "a", "kind,id,score\nx,a,1\nx,b,1\noverall,c,1\n")).case_ids) == 3
+
+
+def test_a_header_among_the_labels_is_refused(tmp_path):
+    path = save(tmp_path / "a", "y,guess\ncat,dog\n" * 2)
+    assert refusal(path, case="@row", truth="y", prediction="guess").record == "record 2"

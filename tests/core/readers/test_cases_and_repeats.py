@@ -103,7 +103,8 @@ def test_shards_are_one_run_and_summaries_are_passed_over(tmp_path):
     write(tmp_path / "run" / "part-0.jsonl", records[:3])
     save_csv(tmp_path / "run" / "part-1.csv", records[3:])
     save(tmp_path / "run" / "summary.json", '{"accuracy": 0.5, "model": "m"}')
-    save(tmp_path / "run" / "README.md", "Notes, and more")
+    save(tmp_path / "run" / "notes.txt", "Notes, and more\none, two, three, four\nfive\n")
+    save(tmp_path / "run" / "seeds.json", "[1, 2]")
     results = read_one(tmp_path / "run")
     assert scores(results) == {"q0": [1, 0], "q1": [0, 0], "q2": [1, 1], "q3": [0, 1]}
     assert (results.slices, len(results.baseline.files)) == ((), 2)
@@ -151,6 +152,6 @@ def test_a_folder_may_hold_a_file_for_each_execution(tmp_path):
 
 def test_a_damaged_shard_is_not_passed_over(tmp_path):
     write(tmp_path / "run" / "a.jsonl", rows([1, 0]))
-    save(tmp_path / "run" / "b.jsonl", '{"case_id": "x", "score": 1}\n{"case_')
+    save(tmp_path / "run" / "part-b", '{"case_id": "x", "score": 1}\n{"case_')
     error = refusal(tmp_path / "run")
-    assert (error.file[-7:], error.record) == ("b.jsonl", "line 2")
+    assert (error.file[-6:], error.record) == ("part-b", "line 2")

@@ -154,3 +154,13 @@ def test_exploratory_slices_describe_the_case_and_not_its_outcome(tmp_path):
         ("topic", False),
     ]
     assert slice_cases(results, "tags") == {"x": ["q1", "q2", "q4", "q5", "q7"], "y": ["q2", "q5"]}
+
+
+def test_two_spellings_of_a_critical_slice_are_pointed_out(tmp_path):
+    path = write(tmp_path / "a", rows([1, 0], topic=["safety", "Safety"].__getitem__))
+    assert codes(read_one(path, critical="topic=safety")) == ["similar-slices"]
+
+
+def test_a_long_status_still_counts(tmp_path):
+    path = write(tmp_path / "a", rows([1, 0], status=["ok", "error: " + "x" * 500].__getitem__))
+    assert read_one(path).baseline.executions.status.tolist() == [OK, ERROR]

@@ -100,7 +100,7 @@ def test_a_last_row_that_was_cut_short_is_refused(tmp_path):
 
 
 def test_outputs_that_look_like_rows_are_not_taken_as_rows(tmp_path):
-    path = save_csv(tmp_path / "a", rows([1] * 40, output="q1,0,x\r\n" * 60_000))
+    path = save_csv(tmp_path / "a", rows([1] * 40, output=("q1,0," + "x" * 200 + "\r\n") * 2500))
     assert list(scores(read_one(path)).values()) == [[1]] * 40
 
 
