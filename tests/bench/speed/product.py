@@ -9,6 +9,17 @@ from tests.bench.speed.timing import Job
 
 PAIRSIGHT = str(Path(sys.executable).with_name("pairsight"))
 HEAVY = {"duckdb", "numpy", "scipy", "textual", "pandas", "pyarrow"}
+APP_ACTIONS = {
+    "first_frame": "first frame",
+    "usable": "verdict and list usable",
+    "prepared": "background work done",
+    "move": "move the cursor, p95",
+    "show_case": "show a case, p95",
+    "sort": "sort, p95",
+    "filter": "filter by field, p95",
+    "exclude": "exclude and see the new verdict, p95",
+    "search": "search the outputs, p95",
+}
 # Runs the installed command, and on its way out lists what it imported.
 LIST_IMPORTS = """
 import atexit, runpy, sys
@@ -18,9 +29,9 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 """
 
 
-def compare(source: Input, *options: str, cap_bytes: int = 0) -> Job:
+def compare(source: Input, *options: str) -> Job:
     command = (PAIRSIGHT, "compare", *source.arguments, "--json", *options)
-    return Job(" ".join(["compare", source.name, *options]), command, source, read_report, cap_bytes=cap_bytes)
+    return Job(" ".join(["compare", source.name, *options]), command, source, read_report)
 
 
 def read_report(output: str) -> dict[str, float]:

@@ -1,11 +1,10 @@
-"""Run a command and write its wall time, peak memory and exit code: `stopwatch.py REPORT_FD CAP_BYTES COMMAND...`.
+"""Run a command and write its wall time, peak memory and exit code: `stopwatch.py REPORT_FD COMMAND...`.
 
 This is a process of its own because Linux counts the memory of whoever starts a command in that command's peak.
 """
 
 import json
 import os
-import resource
 import signal
 import sys
 import time
@@ -14,9 +13,7 @@ PATIENCE_SECONDS = 300
 PEAK_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
-def main(report, cap, *command):
-    if int(cap):
-        resource.setrlimit(resource.RLIMIT_DATA, (int(cap), int(cap)))
+def main(report, *command):
     start = time.perf_counter()
     child = os.posix_spawn(command[0], command, os.environ)
     signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))

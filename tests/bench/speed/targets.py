@@ -4,18 +4,17 @@ from tests.bench.speed import catalog, peers, product, reviews
 from tests.bench.speed.product import compare
 from tests.bench.speed.rows import Against, Limit, Table, size
 
-CAP_BYTES = 4 * 2**30
 EVENTS = 10_000
 METRIC_RESAMPLES = 1_000  # on both sides: the default 10,000 would keep the loop busy for a quarter of an hour
-APP_LIMITS = (
-    ("first frame", "first_frame", 0.7),
-    ("move the cursor, p95", "move", 0.016),
-    ("show a case, p95", "show_case", 0.05),
-    ("sort, p95", "sort", 0.15),
-    ("filter by field, p95", "filter", 0.15),
-    ("exclude and see the new verdict, p95", "exclude", 0.25),
-    ("search the outputs", "search", 1.0),
-)
+APP_LIMITS = {
+    "first_frame": 0.7,
+    "move": 0.016,
+    "show_case": 0.05,
+    "sort": 0.15,
+    "filter": 0.15,
+    "exclude": 0.25,
+    "search": 1.0,
+}
 
 
 def table(sized) -> Table:
@@ -59,8 +58,9 @@ def _harnesses(sized):
 def _scale(sized):
     pairs = (("JSONL", catalog.HUGE, catalog.LARGE), ("Parquet", catalog.HUGE_PARQUET, catalog.LARGE_PARQUET))
     for name, huge, large in pairs:
-        capped = compare(sized(huge), cap_bytes=CAP_BYTES)
-        yield Against(f"10x large, {name}, 4 GB cap", capped, compare(sized(large)), "within", 12, "large")
+        yield Against(f"10x large, {name}", compare(sized(huge)), compare(sized(large)), "within", 12, "large")
+        # A container caps resident memory. An rlimit would also count pages that were reserved and never used.
+        yield Limit(f"10x large, {name}: peak resident memory", compare(sized(huge)), "megabytes", 4_000, size)
     reviewed = sized(catalog.REVIEWED)
     full, empty = reviews.opening(reviewed, EVENTS), reviews.opening(reviewed, 0)
     yield Against(f"Open a review with {EVENTS:,} events", full, empty, "extra", 0.5, "no events")
@@ -69,6 +69,7 @@ def _scale(sized):
 def _app(sized):
     large = sized(catalog.LARGE)
     app = product.app(large)
-    yield Against("App, large: verdict and list usable", app, compare(large), "within", 1.3, "`compare`", "usable")
-    for label, figure, limit in APP_LIMITS:
-        yield Limit(f"App, large: {label}", app, figure, limit)
+    labels = {figure: f"App, large: {action}" for figure, action in product.APP_ACTIONS.items()}
+    yield Against(labels["usable"], app, compare(large), "within", 1.3, "`compare`", "usable")
+    for figure, limit in APP_LIMITS.items():
+        yield Limit(labels[figure], app, figure, limit)

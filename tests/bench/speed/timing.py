@@ -30,7 +30,6 @@ class Job:
     read: Callable[[str], dict[str, float]] | None = None  # figures from its output, such as the difference
     before: Callable[[], None] | None = None  # untimed, before every run
     exit_codes: tuple[int, ...] = (0,)
-    cap_bytes: int = 0
 
 
 @dataclass
@@ -42,7 +41,7 @@ class Timing:
         """The median over the runs; for memory, the peak."""
         if self.failure:
             raise Failure(self.failure)
-        if figure not in self.runs[0]:
+        if any(run.get(figure) is None for run in self.runs):
             raise Failure(f"it did not report {figure}")
         return (max if figure == "megabytes" else median)(run[figure] for run in self.runs)
 
@@ -72,7 +71,7 @@ def run_once(job: Job) -> dict[str, float]:
     if job.input:
         job.input.warm()
     with tempfile.TemporaryFile() as report, tempfile.TemporaryFile() as output:
-        command = [sys.executable, "-IS", STOPWATCH, str(report.fileno()), str(job.cap_bytes), *words]
+        command = [sys.executable, "-IS", STOPWATCH, str(report.fileno()), *words]
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.PIPE}
         process = subprocess.run(command, cwd=ROOT, pass_fds=[report.fileno()], **streams)
         complaint = " ".join(process.stderr.decode(errors="replace").split())[-400:]

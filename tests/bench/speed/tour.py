@@ -21,11 +21,14 @@ def tables(sized) -> list[Table]:
     commands = [Sizes(f"`{name}`", small[name], large[name]) for name in small]
     parquet = catalog.SMALL_PARQUET, sized(catalog.LARGE_PARQUET)
     calls = [Sizes(name, *(product.call(name, source) for source in parquet), "call") for name in CALLS]
+    apps = product.app(catalog.SMALL), product.app(sized(catalog.LARGE))
+    actions = [Sizes(label, *apps, figure) for figure, label in product.APP_ACTIONS.items()]
     return [
         Table("Readers", ("Format", *GROWTH), readers),
         Table("Shapes", ("Shape", *GROWTH), shapes),
         Table("Commands", ("Command", *SIZES), commands),
         Table("Python functions", ("Call", *SIZES), calls),
+        Table("App", ("Action", *SIZES), actions),
     ]
 
 
