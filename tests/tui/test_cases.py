@@ -115,3 +115,16 @@ async def test_wide_characters_keep_every_frame_whole_through_a_resize(here, ter
             await person.press(key)
             assert {cells(line) for line in person.lines} == {terminal[0]}
             assert all(line[-1] in "│┃╮╯" for line in person.lines[3:-1]), person.screen
+
+
+async def test_tied_incomplete_and_errored_cases_open_too(here, size):
+    baseline, candidate = runs.rows([[1, 1], [1, 0], [0, 1]], output="same"), runs.rows([[1, 1], [1, 0]], output="same")
+    candidate[3] |= {"score": None, "output": None, "error": "Timed out after 30 s"}
+    async with opened(*runs.pair(here, baseline, candidate), size=size) as person:
+        assert "Is the candidate better" in person.screen
+        await person.type("2fall", "enter", "enter")
+        assert person.reads("tied")
+        await person.press("j")
+        assert person.reads("Timed out after 30 s")
+        await person.press("j")
+        assert person.reads("This run has no execution")

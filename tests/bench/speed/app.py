@@ -20,7 +20,7 @@ from textual import events
 from pairsight.tui.app import PairsightApp
 
 SIZE = (200, 50)
-PATIENCE = 600
+PATIENCE = 60
 KEY_REPEAT = 1 / 30
 
 
@@ -140,7 +140,7 @@ async def drive(pilot):
         "show_case": show_case,
         "sort": await sorts(app),
         "filter": await filters(app, ((by_field or ["status=ok"]) * 20)[:20]),
-        "search": await filters(app, [*dict.fromkeys(words)][:4] + ["unmatchable"]),
+        "search": await filters(app, [*list(dict.fromkeys(words))[:4], "unmatchable"]),
         "exclude": await exclusions(app),
     }
     app.timings |= {name: p95(seconds) for name, seconds in measured.items()}

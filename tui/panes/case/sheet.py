@@ -40,7 +40,7 @@ def sheet(text: CaseText, state: State, display: Display, width: int) -> list[Li
 
 def _facts(text: CaseText) -> list[Line]:
     table, case = text.table, text.case
-    scale, gain = table.scale, table.gain[case]
+    scale, gain = table.scale, float(table.gain[case])
     change = f"{scale.change(table.difference[case])}{scale.unit}" if gain < 0 or gain > 0 else "tied" * (gain == 0)
     critical = "critical regression" if table.critical_regression[case] else "critical" * bool(table.critical[case])
     return [
