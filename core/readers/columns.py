@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
+from pairsight.core.errors import PairsightError
 from pairsight.core.readers import coding
 from pairsight.core.readers.engine import Cursor
 from pairsight.core.readers.formats.table import Field
@@ -143,6 +144,9 @@ class Columns:
         self._read.clear()
 
     def _get(self, read: Read) -> Any:
+        if read[1] in (FILE, ROW):
+            hint = "Use @file and @row with --case, --repeat, --group or --run."
+            raise PairsightError(f"{read[1][0]} holds no values to read.", file=self.source.path, hint=hint)
         self.fetch([read])
         return self._read[read]
 

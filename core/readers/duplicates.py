@@ -31,11 +31,12 @@ def check(run: RunRows, runs: Sequence[RunRows], plan: Plan) -> None:
     if execution:
         return
     counts = np.bincount(run.cases.codes)
-    if plan.repeats is None and counts.min() > 1:
-        records = _digests(run, RECORD)
-        if np.unique(records, return_counts=True)[1].min() > 1 and (twins := _twins(records)):
-            cause = f"Every row has an exact duplicate, such as this one of case {run.case_at(twins[0])}"
-            raise _refusal(run, twins, cause, f"If they are true repeats, add --repeats {int(np.median(counts))}.")
+    # Differing outputs usually settle it without another scan.
+    telling = [*run.present("output")[:1], RECORD]
+    all_copied = (np.unique(_digests(run, field), return_counts=True)[1].min() > 1 for field in telling)
+    if plan.repeats is None and counts.min() > 1 and all(all_copied) and (twins := _twins(_digests(run, RECORD))):
+        cause = f"Every row has an exact duplicate, such as this one of case {run.case_at(twins[0])}"
+        raise _refusal(run, twins, cause, f"If they are true repeats, add --repeats {int(np.median(counts))}.")
     run.findings.append(_inferred(run, counts))
 
 

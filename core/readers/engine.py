@@ -22,7 +22,7 @@ SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
-    "memory_limit": "1500MB",  # past this, DuckDB spills to the scratch folder
+    "memory_limit": "1GB",  # past this, DuckDB spills to the scratch folder
 }
 
 

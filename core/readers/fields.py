@@ -15,7 +15,9 @@ RESULT_PARENTS = ("result", "response", "execution", "output", "outcome")
 TOP_LEVEL_ONLY = frozenset((*names.MAYBE_CASE, "text", "value", "version", "system", "config", "timeout"))
 COUNTING_PARENTS = frozenset({"usage", "tokens", "cost", "token_usage"})
 
-Sample = dict[Field, set[str] | None]  # each field's distinct values; None for an object or a long text
+OBJECT = "\0{}"  # stands for any object among a field's values
+
+Sample = dict[Field, set[str] | None]  # each field's distinct values; None if some are long
 
 
 def survey(records: Iterable[Any], sample: Sample) -> None:
@@ -34,7 +36,8 @@ def _add(record: dict[str, Any], parent: Field, sample: Sample) -> None:
             sample[field] = set()
         seen = sample[field]
         if type(value) is dict:
-            sample[field] = None
+            if seen is not None:
+                seen.add(OBJECT)
             if len(field) < DEPTH:
                 _add(value, field, sample)
         elif seen is None or value is None:
@@ -97,10 +100,10 @@ class Fields(Mapping[str, Field]):
         return self.sample.get(field) or set()
 
     def is_short(self, field: Field) -> bool:
-        return self.sample.get(field) is not None
+        return self.sample.get(field) is not None and OBJECT not in self.sampled(field)
 
     def is_holder(self, field: Field) -> bool:
-        return not self.is_short(field) and any(other[:-1] == field for other in self.sample)
+        return self.sampled(field) == {OBJECT}
 
     def has_few_values(self, field: Field) -> bool:
         return self.is_short(field) and len(self.sampled(field)) <= FEW_VALUES

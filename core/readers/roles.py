@@ -52,7 +52,7 @@ def assign(fields: Fields, plan: Plan, side: Role, log: Log | None, column: Fiel
     """`column` is the run's own column in a wide table."""
     named = _from_plan(fields, plan, side)
     if column:
-        named |= {"score": [column], "run": []}
+        named |= {"prediction" if plan.truth else "score": [column], "run": []}
     taken = {field for role, found in named.items() if role != "slice" for field in found}
     usual = _from_log(fields, log) if log else _by_name(fields)
     found = {
@@ -87,18 +87,19 @@ def watched(sample: Sample) -> list[Field]:
 
 
 def _from_plan(fields: Fields, plan: Plan, side: Role) -> dict[str, list[Field]]:
-    def find(name: str) -> list[Field]:
-        if name == "none" and name not in fields:
-            return []
-        if "," in name and name not in fields:
-            return [field for part in name.split(",") for field in find(part.strip())]
-        return [next((special for special in (FILE, ROW) if special == (name,)), None) or fields.find(name)]
+    def compound(name: str) -> list[Field]:
+        if name in fields:
+            return [fields[name]]
+        parts = [part.strip() for part in name.split(",") if name != "none"]
+        return [(part,) if (part,) in (FILE, ROW) else fields.find(part) for part in parts]
 
-    typed = {"repeat": plan.repeat, "group": plan.group, "run": plan.run, "weight": plan.weight}
-    typed |= {"truth": plan.truth, "prediction": plan.prediction, **dict(plan.field)}
-    named = {role: find(name) for role, name in typed.items() if name is not None}
+    compounds = {"repeat": plan.repeat, "group": plan.group, "run": plan.run}
+    named = {role: compound(name) for role, name in compounds.items() if name is not None}
     if plan.case:
-        named["case"] = [field for name in plan.case for field in find(name)]
+        named["case"] = [field for name in plan.case for field in compound(name)]
+    singles = {"weight": plan.weight, "truth": plan.truth, "prediction": plan.prediction}
+    named |= {role: [fields.find(name)] for role, name in singles.items() if name is not None}
+    named |= {role: [] if name == "none" else [fields.find(name)] for role, name in plan.field}
     if score := (side == "candidate" and plan.candidate_score) or plan.score:
         named["score"] = [
             ("scores", score) if ("scores", score) in fields.sample and score not in fields else fields.find(score)

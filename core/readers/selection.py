@@ -23,6 +23,9 @@ def from_own(columns: Columns, plan: Plan, side: Role) -> RunRows:
 def from_one(columns: Columns, plan: Plan) -> list[RunRows]:
     """Both runs from one source."""
     wanted = _wanted(plan)
+    if plan.candidate_score and not any(wanted.values()):
+        named: dict[Role, str | None] = {"baseline": plan.score, "candidate": plan.candidate_score}
+        return [replace(whole(columns, plan, side, None), name=named[side] or "") for side in BOTH]
     if None in wanted.values():
         wanted = _complete(wanted, run_names(columns, plan), columns.source.path)
     runs = [pick(whole(columns, plan, side, wanted[side]), wanted[side], among_files=True) for side in BOTH]

@@ -29,7 +29,7 @@ def column(fields: Fields, plan: Plan, name: str) -> Field | None:
     if plan.run or any(name in fields.sampled(field) for field in fields.usual(names.RUN)):
         return None
     stems = [known for known in fields if known != name and _stem(known, plan) == name]
-    if len(stems) == 1 and (plan.score or name not in _scored(fields)):
+    if len(stems) == 1 and (plan.score or plan.prediction or name not in _scored(fields)):
         return fields[stems[0]]
     found = fields.find(name)
     return found if found in fields.sample and fields.is_short(found) else None
@@ -68,6 +68,6 @@ def _scored(fields: Fields) -> list[str]:
 
 def _stem(name: str, plan: Plan) -> str:
     """gpt_score, score_gpt and gpt.score are the scores of gpt."""
-    match = _belonging({plan.score} if plan.score else set(names.SCORE))
+    match = _belonging({word} if (word := plan.score or plan.prediction) else set(names.SCORE))
     found = re.fullmatch(match.pattern, name, re.IGNORECASE)
     return _rest(found) if found else name

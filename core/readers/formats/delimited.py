@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from pairsight.core.errors import PairsightError
@@ -80,7 +80,10 @@ def from_rows(file: Path, kind: str, rows: Iterable[Row], bench: Workbench, shee
     with path.open("w", encoding="utf-8", errors="replace", newline="") as stream:
         writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
         longest = writer.writerow(header)
-        for line, cells in chain(head[place + 1 :], rows):
+        for (previous, _), (line, cells) in pairwise(chain(head[place:], rows)):
+            if len(header) == 1 and line > previous + 1:
+                cause = "In a table of one column, a blank line may be a missing value or no row at all."
+                raise PairsightError(cause, file=file, record=f"line {line - 1}", hint="Write NaN, or remove the line.")
             if len(cells) < named or "".join(cells[len(header) :]).strip():
                 raise PairsightError(
                     f"The row has {len(cells)} fields, and the header has {len(header)}.",

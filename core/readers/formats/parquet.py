@@ -31,6 +31,8 @@ class ParquetLayout:
             cell, kind = found[field[0]]
             if len(field) > 1 or kind.startswith(("STRUCT", "MAP")) or kind.endswith("]"):
                 return f"json_extract_string(to_json({cell}), {parameters.bind(pointer(field[1:]))})"
+            if kind == "INTERVAL":
+                return f"epoch({cell})"
             if kind == "DOUBLE":
                 return f"nullif({cell}, 'NaN')"
             # Through text, a 32-bit 0.1 stays 0.1.

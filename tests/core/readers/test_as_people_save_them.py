@@ -112,3 +112,7 @@ def test_a_last_case_in_a_category_named_overall_is_no_total(tmp_path):
 def test_a_header_among_the_labels_is_refused(tmp_path):
     path = save(tmp_path / "a", "y,guess\ncat,dog\n" * 2)
     assert refusal(path, case="@row", truth="y", prediction="guess").record == "record 2"
+
+
+def test_a_blank_line_in_a_lone_column_does_not_shift_the_rows(tmp_path):
+    assert refusal(save(tmp_path / "a", "score\n1\n\n0\n"), case="@row").record == "line 3"

@@ -164,3 +164,7 @@ def test_two_spellings_of_a_critical_slice_are_pointed_out(tmp_path):
 def test_a_long_status_still_counts(tmp_path):
     path = write(tmp_path / "a", rows([1, 0], status=["ok", "error: " + "x" * 500].__getitem__))
     assert read_one(path).baseline.executions.status.tolist() == [OK, ERROR]
+
+
+def test_one_object_among_the_scores_does_not_become_the_score(tmp_path):
+    assert refusal(write(tmp_path / "a", rows([1, 0, {"value": 1}]))).record == "record 3"

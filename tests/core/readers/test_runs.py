@@ -104,3 +104,21 @@ def test_a_wide_table_may_name_its_runs_in_a_prefix(tmp_path):
 def test_a_name_that_contradicts_the_file_is_refused(tmp_path):
     path = write(tmp_path / "a", rows([1, 0], model="m1"))
     assert refusal(path, baseline="m2").choices == ("m1",)
+
+
+def test_each_run_of_a_wide_classifier_table_has_its_own_predictions(tmp_path):
+    path = save(tmp_path / "a", "label,m1_guess,m2_guess\ncat,cat,dog\n")
+    results = read(path, baseline="m1", candidate="m2", truth="label", prediction="guess")
+    assert (results.baseline.executions.prediction.labels, results.candidate.executions.prediction.labels) == (
+        ["cat"],
+        ["dog"],
+    )
+
+
+def test_two_score_columns_of_one_table_can_be_the_runs(tmp_path):
+    results = read(save(tmp_path / "a", "id,first,second\nx,1,0\n"), score="first", candidate_score="second")
+    assert (names(results), scores(results), scores(results, "candidate")) == (
+        ("first", "second"),
+        {"x": [1]},
+        {"x": [0]},
+    )
