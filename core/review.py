@@ -60,7 +60,7 @@ class Review:
     @classmethod
     def open(
         cls,
-        sources: Sequence[str],
+        sources: Sequence[object],
         options: Mapping[str, object] = {},
         *,
         author: str | None = None,
@@ -71,16 +71,15 @@ class Review:
 
         With `resume`, result paths open the review that an earlier first edit made for them.
         """
-        folder = review_folder(sources[0]) if len(sources) == 1 else None
-        folder = folder or (find_review(sources, options) if resume else None)
+        paths = [source for source in sources if isinstance(source, str)]
+        folder = review_folder(paths[0]) if len(paths) == len(sources) == 1 else None
+        folder = folder or (find_review(paths, options) if resume else None)
         record = Record.read(folder) if folder else None
         plan = (record.plan if record else Plan()).changed(**options)
         engine = engine or Engine()
         results = load(record.places if record else sources, plan, engine)
         name = folder_name(results.baseline.name, results.candidate.name)
-        return cls(
-            apply_record(record or Record.proposed(REVIEWS / name, sources, plan), plan, results), engine, author
-        )
+        return cls(apply_record(record or Record.proposed(REVIEWS / name, paths, plan), plan, results), engine, author)
 
     def __enter__(self) -> Self:
         return self

@@ -1,4 +1,6 @@
 import numpy as np
+import pandas
+import pyarrow
 import pytest
 from sklearn import metrics
 
@@ -165,3 +167,11 @@ def test_cases_are_listed_worst_first_and_filtered(compared):
     assert listed(where="case=q1 case=q2") == ["q1", "q2"]
     assert listed(where="label=grader-error", labels={"q4": "grader error"}) == ["q4"]
     assert listed(subset="unseen", seen={"q11"})[0] == "q10"
+
+
+@pytest.mark.parametrize("build", [pandas.DataFrame, pyarrow.Table.from_pylist])
+def test_tables_in_memory_compare_as_files_do(compared, build):
+    runs = table(80, 2, 5, 13)
+    assert compare(*map(build, runs)).difference == compared(*runs).difference
+    both = [row | {"run": name} for name, run in zip(("baseline", "candidate"), runs, strict=True) for row in run]
+    assert compare(build(both)).table.candidate_only == 5
