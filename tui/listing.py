@@ -46,7 +46,9 @@ class Listing:
 
     @property
     def has_inputs(self) -> bool:
-        return "input" in self.table.results.baseline.mapping
+        """Apart from the ids, which some tables take from the input."""
+        mapping = self.table.results.baseline.mapping
+        return mapping.get("input") not in (None, mapping.get("case"))
 
     def id_at(self, row: int) -> str:
         return self.table.ids[int(self.cases[row])]

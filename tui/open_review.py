@@ -43,6 +43,10 @@ class OpenReview:
         """A question that a newer one on the same topic makes stale."""
         self._lane.submit(lambda: work(self._review), done, failed, topic=topic)
 
+    def catch_up(self) -> None:
+        """After a failed change, which may have reloaded first."""
+        self.change(lambda review: None, lambda _: None, is_edit=False)
+
     def forget(self, topic: str) -> None:
         self._lane.drop(topic)
 

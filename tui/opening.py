@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from pairsight.core.plan import Plan
@@ -38,6 +40,8 @@ class Opener:
         from pairsight.core.review import Review
         from pairsight.tui.open_review import OpenReview
 
+        # The screens load while DuckDB scans.
+        Thread(target=import_module, args=("pairsight.tui.screens.review",), daemon=True).start()
         engine = Engine()
         self._engines.append(engine)
         if is_ranking(request.sources, _runs_of(request)):

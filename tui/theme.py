@@ -7,14 +7,14 @@ from rich.style import Style
 from textual.theme import BUILTIN_THEMES, Theme
 
 _COLOURS = {
-    # name: dark, light
-    "page": ("#14161b", "#ffffff"),
-    "raised": ("#21252e", "#f0f2f5"),
-    "cursor": ("#27406b", "#cfe2ff"),
-    "text": ("#d9dee7", "#1f2328"),
-    "muted": ("#949db0", "#59636e"),
-    "faint": ("#667085", "#848d97"),
-    "border": ("#3a4150", "#c9d1d9"),
+    # name: dark, light. The greys are near enough to neutral to stay grey in 256 colours, as is usual over SSH.
+    "page": ("#15161a", "#ffffff"),
+    "raised": ("#25272c", "#eff0f1"),
+    "cursor": ("#1f437d", "#cfe2ff"),
+    "text": ("#dadde2", "#212327"),
+    "muted": ("#9aa0ab", "#5b6169"),
+    "faint": ("#6d737f", "#878c94"),
+    "border": ("#40444d", "#ccd0d4"),
     "accent": ("#74aefa", "#0a5fd0"),
     "good": ("#62d295", "#157a37"),
     "bad": ("#ff8080", "#c9202d"),

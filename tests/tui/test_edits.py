@@ -94,3 +94,12 @@ async def test_the_statement_never_overwrites_a_file(sample):
         await person.press("W", "enter")
         assert person.reads("Not saved")
     assert (sample.parent / "statement.md").read_text() == "mine"
+
+
+async def test_a_decision_on_evidence_that_has_since_changed_is_refused_and_the_new_evidence_shown(sample):
+    async with opened(sample, author="lead") as person:
+        await person.press("D", "enter")
+        with Review.open([str(sample)], author="engineer") as other:
+            other.exclude(other.target(cases=["parking-01"]), "invalid-fixture", "broken")
+        await person.type("not yet", "enter")
+        assert person.reads("The evidence has changed") and "1 case excluded" in person.header

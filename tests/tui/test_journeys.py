@@ -47,12 +47,12 @@ async def test_an_engineer_excludes_restores_and_puts_in_a_rerun(sample, size):
         assert person.reads("before better, +9.4 points") and person.reads("after better, +10.1 points")
         await person.press("enter")
         assert "Give a reason." in person.screen
-        await person.type("the expected answer is broken", "enter")
+        await person.type("the expected answer is broken", "up", "enter")
         assert "+10.1 points" in person.header and "1 case excluded (otherwise +9.4)" in person.header
 
         await person.press("escape")
         await person.type("Xassistant/rerun.jsonl", "enter")
-        await person.type("", "down", *"the provider was down", "enter")
+        await person.type("the provider was down", "enter")
         assert "executions replaced" in person.header
 
         await person.press("5", "j")
@@ -66,7 +66,7 @@ async def test_an_engineer_excludes_restores_and_puts_in_a_rerun(sample, size):
 
     state, _ = on_disk(sample)
     assert [(each.target.cases, each.rule, each.reason, each.author) for each in state.exclusions] == [
-        (("parking-01",), "invalid-fixture", "it reads #REF!", "engineer")
+        (("parking-01",), "harness-bug", "it reads #REF!", "engineer")
     ]
     assert [(each.run, each.rule) for each in state.replacements] == [("candidate", "provider-outage")]
 

@@ -24,6 +24,7 @@ class Actions:
         """Says `said`, or what the edit returns, once it is on disk. A failure brings the form back as it was typed."""
 
         def failed(error: Exception) -> None:
+            self.review.catch_up()
             if form is None:
                 self.screen.show_error(error, "Not saved")
             else:

@@ -99,7 +99,7 @@ class Excluding(Actions):
             review.replace(choices[scope][0], path, choices[scope][1], rule, reason)
             return f"Replaced from {path.name}"
 
-        self._ask(f"Replace from {path.name}", list(scopes), preview, replace)
+        self._ask(f"Replace from {path.name}", list(scopes), preview, replace, "provider-outage")
 
     def _ask(
         self,
@@ -107,6 +107,7 @@ class Excluding(Actions):
         scopes: Sequence[str],
         preview: Callable[[Review, int, str], Effect],
         commit: Callable[[Review, int, str, str], str],
+        likely_rule: str = "invalid-fixture",
     ) -> None:
         def chosen(form: EditForm) -> None:
             scope, rule = form.scope, form.rule
@@ -124,7 +125,7 @@ class Excluding(Actions):
             self.save(lambda review: commit(review, scope, rule, reason), form=form)
             self.screen.browsing.clear_marks()
 
-        form = EditForm(title, scopes, self.snapshot.comparison.plan.rules, chosen, submitted)
+        form = EditForm(title, scopes, self.snapshot.comparison.plan.rules, chosen, submitted, likely_rule)
         self.screen.ask(form)
         chosen(form)
 

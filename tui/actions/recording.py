@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pairsight.core.errors import PairsightError
 from pairsight.core.finding import Finding
 from pairsight.core.record.state import Rerun
-from pairsight.core.review import Effect, Exclusion, LogEntry, Review
+from pairsight.core.review import Effect, Exclusion, LogEntry, Review, Standing
 from pairsight.core.wording import verdict
 from pairsight.core.wording.numbers import shorten
 from pairsight.tui.actions.actions import Actions
@@ -34,7 +34,12 @@ class Recording(Actions):
             self.preview()
             self.screen.sync()
 
-        self.review.read(lambda review: (Decision(review.verify(), review.progress()), review.log()), loaded, "record")
+        def find(review: Review) -> tuple[Decision, tuple[LogEntry, ...]]:
+            # Verifying would reload, and the evidence must not change on screen unasked.
+            standing = Standing(None, ("The files have changed. R reloads.",)) if review.changes() else review.verify()
+            return Decision(standing, review.progress()), review.log()
+
+        self.review.read(find, loaded, "record")
 
     def preview(self) -> None:
         entry, present = self.screen.record.entry, self.screen.entry.present

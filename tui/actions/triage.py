@@ -19,7 +19,7 @@ class Triage(Actions):
         if cases := self.screen.browsing.subject():
             seen = not self.snapshot.state.seen.issuperset(cases)
             self.save(lambda review: review.mark_seen(cases, seen), f"{'Seen' if seen else 'Unseen'}: {_named(cases)}")
-            if seen or len(cases) > 1:
+            if seen or self.screen.cases.marked:
                 self.screen.browsing.move_on()
 
     def do_label(self) -> None:

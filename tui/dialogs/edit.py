@@ -21,12 +21,13 @@ class EditForm(Form):
         rules: Mapping[str, str],
         chosen: Callable[["EditForm"], None],
         submitted: Callable[["EditForm"], None],
+        rule: str,
     ) -> None:
         """`chosen` is told of each new scope or rule, and answers by setting `effect`."""
         super().__init__(title, Field(placeholder="why, so that someone else can check it"), "Give a reason.")
         self._scopes, self._rules = scopes, list(rules.items())
         self._chosen, self._submitted = chosen, submitted
-        self.scope = self._rule = 0
+        self.scope, self._rule = 0, list(rules).index(rule)
         self.effect: Effect | str | None = None  # a string says why there is none
         self._tallest = 0
 

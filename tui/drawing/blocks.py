@@ -67,10 +67,10 @@ def flow(parts: Iterable[Line], width: int, between: Line = DOT) -> list[Line]:
 
 
 def shortened(text: str, width: int) -> str:
-    """Cut in the middle, since ids and paths tend to differ at their ends."""
+    """Cut in the middle, since ids and paths tend to differ at their ends; a sentence keeps its start."""
     text = one_line(text)
-    if cells(text) <= width:
-        return text
+    if cells(text) <= width or text.count(" ") > 3:
+        return Line(text).cut(width).plain
     tail = text[-max(1, width // 2) :]
     while cells(tail) > width // 2:
         tail = tail[1:]

@@ -38,7 +38,8 @@ class Line:
     def __init__(self, text: str = "", style: str = "", link: Link | None = None) -> None:
         self.spans: list[Span] = []
         self.width = 0
-        self.add(text, style, link)
+        if text:
+            self.add(text, style, link)
 
     @classmethod
     def _of(cls, spans: Iterable[Span], width: int | None = None) -> "Line":
@@ -49,7 +50,7 @@ class Line:
 
     def add(self, text: str, style: str = "", link: Link | None = None) -> "Line":
         if text:
-            text = one_line(text)
+            text = text if text.isprintable() else one_line(text)
             self.spans.append(Span(text, style, link))
             self.width += cells(text)
         return self
@@ -71,8 +72,10 @@ class Line:
     def plain(self) -> str:
         return "".join(span.text for span in self.spans)
 
-    def looks_like(self, other: "Line") -> bool:
-        return self.spans == other.spans or [span[:2] for span in self.spans] == [span[:2] for span in other.spans]
+    @property
+    def runs(self) -> tuple[tuple[str, str], ...]:
+        """What it looks like: the text and styles, without the links."""
+        return tuple([span[:2] for span in self.spans])
 
     def styled(self, style: str, only: Link | None = None) -> "Line":
         spans = (Span(text, f"{own} {style}" if only in (None, link) else own, link) for text, own, link in self.spans)
@@ -143,5 +146,7 @@ def _breaks(text: str, width: int, indent: int) -> Iterator[tuple[int, int]]:
             yield start, space
             start = space + 1
         else:
+            if end < len(text):
+                end = max(text.rfind(joint, (start + end) // 2, end) for joint in "_/.-,") + 1 or end
             yield start, end
             start = end

@@ -47,7 +47,9 @@ class Passage:
         """As one line, for where there is little room."""
         line = Line()
         for text, differs in self.pieces:
-            words = re.sub(r"\s+", lambda gap: " ↵ " if "\n" in gap[0] else " ", text if line.width else text.lstrip())
+            words = re.sub(
+                r"\s{2,}|\n", lambda gap: " ↵ " if "\n" in gap[0] else " ", text if line.width else text.lstrip()
+            )
             line.add(words, "changed" if differs and diff else style)
         return line
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from pairsight.core.analysis.ranking import Ranking
 from pairsight.core.wording import verdict
 from pairsight.core.wording.numbers import count
-from pairsight.tui.drawing.blocks import BLANK, paragraph
+from pairsight.tui.drawing.blocks import BLANK, paragraph, sentences
 from pairsight.tui.drawing.line import Line
 from pairsight.tui.intents import Explain, Intent, Moved
 from pairsight.tui.opening import Request
@@ -51,7 +51,7 @@ class CandidatesScreen(BaseScreen):
         )
 
         def content(width: int) -> list[Line]:
-            return [line for block in blocks for line in (*paragraph("\n".join(block), width), BLANK)]
+            return [line for block in blocks for line in (*sentences(block, width), BLANK)]
 
         self.preview.present(Line(self.table.candidate.name, "strong"), content)
 

@@ -1,5 +1,6 @@
 """One review: which panes are in view, and who answers each command and intent."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -64,6 +65,8 @@ class ReviewScreen(BaseScreen):
         self._arrange()
 
     def on_mount(self) -> None:
+        # What was loaded stays for good, and each full collection over it would hold up a key.
+        gc.freeze()
         self.reading.show_case()
         self._prepare()
         self.set_interval(POLL_SECONDS, self.exploring.poll)

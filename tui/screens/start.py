@@ -82,7 +82,10 @@ class StartScreen(BaseScreen):
 
 def screen_for(owner: "PairsightApp", opened: "Opened") -> BaseScreen:
     from pairsight.tui.open_review import OpenReview
-    from pairsight.tui.screens.candidates import CandidatesScreen
     from pairsight.tui.screens.review import ReviewScreen
 
-    return ReviewScreen(owner, opened) if isinstance(opened, OpenReview) else CandidatesScreen(owner, opened)
+    if isinstance(opened, OpenReview):
+        return ReviewScreen(owner, opened)
+    from pairsight.tui.screens.candidates import CandidatesScreen
+
+    return CandidatesScreen(owner, opened)

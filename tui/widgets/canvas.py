@@ -1,9 +1,11 @@
 """A widget that draws lines, and repaints only those that changed: little to compute, and little to send over SSH."""
 
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Protocol
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.geometry import Region, Size
 from textual.strip import Strip
@@ -13,6 +15,8 @@ from pairsight.tui.drawing.blocks import BLANK
 from pairsight.tui.drawing.line import Line
 from pairsight.tui.intents import Intent
 from pairsight.tui.theme import Look
+
+Runs = tuple[tuple[str, str], ...]
 
 
 class Host(Protocol):
@@ -35,7 +39,8 @@ class Canvas(Widget):
         self.covered = False  # by a dialog
         self.inert = False  # in full view, but not to be clicked
         self.drawn: list[Line] = []
-        self._strips: dict[int, Strip] = {}
+        self._runs: list[Runs] = []
+        self._strips: dict[Runs, Strip] = {}
         self._drawn_for: tuple[Size, int, bool] | None = None
 
     def draw(self, width: int, height: int) -> list[Line]:
@@ -51,16 +56,30 @@ class Canvas(Widget):
         width, height = self.outer_size
         if not (width and height):
             return []
-        before = self.drawn if self._drawn_for == self._conditions else []
+        before = self._runs if self._drawn_for == self._conditions else []
+        if not before:
+            self._strips.clear()
         self._drawn_for = self._conditions
         lines: list[Line] = []
         with self.host.guarded():
             lines = self.draw(width, height)
         self.drawn = (lines + [BLANK] * height)[:height]
-        changed = [y for y in range(height) if y >= len(before) or not before[y].looks_like(self.drawn[y])]
-        for y in changed:
-            self._strips.pop(y, None)
-        return changed
+        self._runs = [line.fit(width).runs for line in self.drawn]
+        # Kept by content, so that a row which only scrolled is not made again.
+        self._strips = {runs: self._strips.get(runs) or self._strip(runs, width) for runs in self._runs}
+        return [y for y in range(height) if y >= len(before) or before[y] != self._runs[y]]
+
+    def _strip(self, runs: Runs, width: int) -> Strip:
+        """In as few segments as will look the same, since each costs time to compose and bytes to send."""
+        segments: list[Segment] = []
+        for text, names in runs:
+            style = self.host.look.style("covered" if self.covered else names)
+            last = segments[-1].style if segments else None
+            if last and (last is style or (text.isspace() and _blank_alike(last, style))):
+                segments[-1] = Segment(segments[-1].text + text, last)
+            else:
+                segments.append(Segment(text, style))
+        return Strip(segments, width)
 
     @property
     def _conditions(self) -> tuple[Size, int, bool]:
@@ -72,12 +91,7 @@ class Canvas(Widget):
         return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
 
     def render_line(self, y: int) -> Strip:
-        if y not in self._strips:
-            line = (self.drawn[y] if y < len(self.drawn) else BLANK).fit(self.outer_size.width)
-            style = self.host.look.style
-            segments = [Segment(text, style("covered" if self.covered else names)) for text, names, _ in line.spans]
-            self._strips[y] = Strip(segments, line.width)
-        return self._strips[y]
+        return self._strips[self._runs[y]] if y < len(self._runs) else Strip.blank(self.outer_size.width)
 
     def on_click(self, event: events.Click) -> None:
         if not (self.covered or self.inert) and 0 <= event.y < len(self.drawn):
@@ -87,3 +101,10 @@ class Canvas(Widget):
     def clicked(self, x: int, y: int, twice: bool) -> None:
         if link := self.drawn[y].link_at(x):
             self.host.follow(link.intent)
+
+
+@cache
+def _blank_alike(one: Style, other: Style) -> bool:
+    return one.bgcolor == other.bgcolor and not any(
+        each.reverse or each.underline or each.strike for each in (one, other)
+    )

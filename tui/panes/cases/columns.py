@@ -14,7 +14,7 @@ from pairsight.tui.listing import Listing
 
 MOST_GLYPHS = 10
 _WORDS = {glyph: f" {meaning}" for meaning, glyph in GLYPHS.items() if len(meaning) < 6}
-_MEASURED = 150  # rows that set the columns' widths
+_MEASURED = 60  # rows that set the columns' widths
 _NARROWEST_INPUT, _COMFORTABLE_INPUT = 18, 32
 
 
