@@ -188,6 +188,7 @@ class Columns:
                 {"INSERT INTO scanned" if part.first else "CREATE TEMP TABLE scanned AS"}
                 SELECT (file_index + {part.first})::INTEGER AS place, {seen} AS watched, {", ".join(selected)}
                 FROM {scan.source}"""
+            self.source.engine.check()
             cursor.execute(query, parameters)
 
 

@@ -32,9 +32,10 @@ def describe(source: object, plan: Plan, engine: Engine | None = None) -> Descri
     engine = engine or Engine()
     with engine.task():
         columns = load.open_source(source, "results", plan, engine)
-        log, tables = columns.source.log, columns.source.tables
+        log = columns.source.log
         names = selection.run_names(columns, plan)
         run = selection.whole(columns, plan, "baseline", None)
+        tables = [table for place, table in enumerate(columns.source.tables) if place not in columns.source.companions]
         fields = [*(scores.choices(run) if log else ()), *run.fields]
         results, question = None, None
         try:
@@ -48,7 +49,7 @@ def describe(source: object, plan: Plan, engine: Engine | None = None) -> Descri
         return Description(
             format=", ".join(sorted({table.format for table in tables})),
             files=tuple(sorted(set(files))),
-            records=int(columns.starts[-1]),
+            records=len(run.rows),
             runs=(results.baseline.name,) if results and not plan.baseline else tuple(names),
             fields=tuple(dict.fromkeys(fields)),
             mapping=dict(results.baseline.mapping) if results else _likely_mapping(columns, plan, names),

@@ -6,7 +6,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self, TypeVar
@@ -118,20 +118,21 @@ class Engine:
         finally:
             self._thread.began = outer
 
-    def together(self, first: Callable[[], Answer], second: Callable[[], Answer]) -> list[Answer]:
-        """Do two things at once, so that each uses the cores while the other is in Python."""
+    def together(self, *works: Callable[[], Answer]) -> list[Answer]:
+        """Do each on a thread of its own. The caller only waits, so it sees Ctrl-C at once, which DuckDB would not."""
 
-        def continued(began: int) -> Answer:
+        def continued(work: Callable[[], Answer], began: int) -> Answer:
             self._thread.began = began
-            return second()
+            return work()
 
-        with self.task(), ThreadPoolExecutor(1) as pool:
-            other = pool.submit(continued, self._thread.began)
+        with self.task(), ThreadPoolExecutor(len(works)) as pool:
             try:
-                return [first(), other.result()]
-            except (KeyboardInterrupt, SystemExit):
+                running = [pool.submit(continued, work, self._thread.began) for work in works]
+                wait(running)
+            except BaseException:
                 self.interrupt()
                 raise
+        return [each.result() for each in running]
 
     def check(self) -> None:
         if self._closed or getattr(self._thread, "began", None) not in (None, self._interrupts):
@@ -148,6 +149,11 @@ class Engine:
                 yield cursor
             except duckdb.Error:
                 self.check()
+                raise
+            except RuntimeError as error:
+                # This is how DuckDB reports Ctrl-C during a query.
+                if str(error) == "Query interrupted":
+                    raise KeyboardInterrupt from None
                 raise
             finally:
                 with self._lock:

@@ -41,6 +41,7 @@ def load(sources: Sequence[object], plan: Plan, engine: Engine | None = None) ->
         def read(source: object, side: Role) -> RunRows:
             return selection.from_own(open_source(source, side, plan, engine), plan, side)
 
+        # Each source has the cores while the other is in Python.
         return _results(
             engine.together(lambda: read(sources[0], "baseline"), lambda: read(sources[1], "candidate")), plan
         )

@@ -109,10 +109,14 @@ class Source:
 
     def query(self, work: Callable[[Cursor], Answer]) -> Answer:
         """Run queries over the tables. When DuckDB refuses one, mend what can be mended or say what is wrong."""
+
+        def attempt() -> Answer:
+            with self.engine.cursor() as cursor:
+                return work(cursor)
+
         while True:
             try:
-                with self.engine.cursor() as cursor:
-                    return work(cursor)
+                return self.engine.together(attempt)[0]
             except (duckdb.Error, UnicodeDecodeError) as error:
                 self.require_unchanged()
                 self._mend(error)

@@ -1,6 +1,7 @@
 import gc
 import gzip
 import random
+import signal
 import stat
 import tempfile
 import threading
@@ -124,3 +125,20 @@ def test_an_interrupt_stops_the_running_work_and_no_later_work():
 def test_no_extension_is_loaded_on_demand():
     with Engine() as engine, engine.cursor() as cursor, pytest.raises(duckdb.CatalogException):
         cursor.execute("SELECT excel_text(1, '0')")
+
+
+def test_ctrl_c_stops_a_running_query():
+    def endless():
+        with engine.cursor() as cursor:
+            threading.Timer(0.1, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
+            with pytest.raises(duckdb.InterruptException) as stopped:
+                cursor.execute("SELECT max(hash(range)) FROM range(20_000_000_000)").fetchall()
+            outcomes.append(stopped.type)
+
+    outcomes, previous = [], signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with Engine() as engine, pytest.raises(KeyboardInterrupt):
+            engine.together(endless)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert outcomes == [duckdb.InterruptException]
