@@ -48,7 +48,9 @@ class CaseText:
         return self.table.ids[self.case]
 
 
-def fetch(table: CaseTable, case: int, positions: Sequence[int]) -> CaseText:
+def fetch(table: CaseTable, case: int, positions: Sequence[int] | None) -> CaseText:
+    """With no positions, the pair of repeats that shows the disagreement."""
+    positions = positions or table.telling_pair(case)
     histories = [table.history(case, role) for role in BOTH]
     positions = [at % max(len(history), 1) for history, at in zip(histories, positions, strict=True)]
     shown = [history[at].row if history else None for history, at in zip(histories, positions, strict=True)]

@@ -59,7 +59,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         _command("next_candidate_repeat", "}", CASES, "next", "Next repeat of the candidate only"),
         _command("previous_candidate_repeat", "{", CASES, "previous", "Previous repeat of the candidate only"),
         _command("diff", "d", CASES, "diff", "Turn the word diff off or on"),
-        _command("unfold", "a", CASES, "unfold", "Unfold long inputs and turns, or fold"),
+        _command("unfold", "a", CASES, "unfold", "Unfold long text and lists, or fold"),
         _command("raw", "r", CASES, "raw", "Show the raw records"),
         _command("pager", "o", (*CASES, "record"), "pager", "Open the full text in the pager"),
         _command("copy", "y", CASES, "copy id", "Copy the id, or the marked ids"),

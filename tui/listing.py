@@ -84,8 +84,14 @@ def subset_sizes(snapshot: Snapshot) -> dict[str, int]:
 
 def inputs_of(table: CaseTable, cases: Sequence[int]) -> dict[int, str]:
     """A line of each case's input, without the instructions or examples that they all start with."""
-    rows = [(table.history(case, "baseline") or table.history(case, "candidate"))[0].row for case in cases]
-    inputs = [" ".join(detail.input[:LONGEST].split()) for detail in table.results.store.details(rows)]
+    rows: dict[int, int] = {}
+    for run in (table.results.candidate.executions, table.results.baseline.executions):
+        first = np.minimum(np.searchsorted(run.case, cases), len(run.case) - 1).tolist()
+        rows |= {case: int(run.row[at]) for case, at in zip(cases, first, strict=True) if run.case[at] == case}
+    inputs = [
+        " ".join(detail.input[:LONGEST].split())
+        for detail in table.results.store.details([rows[case] for case in cases])
+    ]
     shared = commonprefix(inputs).rfind(" ") + 1 if len(set(inputs)) > 1 else 0  # noqa: RUF071 (not paths)
     if shared <= _SHORTEST_PREAMBLE:
         shared = inputs[0].rfind(": ", 0, shared) + 2 if shared and ": " in inputs[0][:shared] else 0

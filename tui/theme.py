@@ -57,10 +57,10 @@ class Look:
 def _coloured(name: str, dark: bool) -> Look:
     colour = {role: pair[not dark] for role, pair in _COLOURS.items()}
     named = _PLAIN | {role: colour[role] for role in _FOREGROUNDS}
-    named |= {role: f"on {colour[role]}" for role in ("raised", "cursor")}
     named |= {
         "page": f"{colour['text']} on {colour['page']}",
         "changed": f"{colour['text']} on {colour['changed']}",
+        "cursor": f"on {colour['cursor']}",
         "resting": f"on {colour['raised']}",
         "covered": f"not bold not reverse {colour['border']} on {colour['page']}",
         "key": f"bold {colour['accent']}",

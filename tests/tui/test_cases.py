@@ -81,6 +81,9 @@ async def test_a_case_of_a_thousand_repeats_folds_them_and_opens_on_the_disagree
     async with opened(*runs.pair(here, baseline, candidate), size=LARGE) as person:
         assert "repeat 1 vs 701" in person.screen
         assert "×1,000 four" in person.screen and "×999 four" in person.screen and person.reads("×1 five")
+        assert not person.reads("1000 ● pass")
+        await person.press("a")
+        assert person.reads("1000 ● pass")
 
 
 async def test_a_huge_output_is_capped_and_says_so(here):
@@ -128,3 +131,12 @@ async def test_tied_incomplete_and_errored_cases_open_too(here, size):
         assert person.reads("Timed out after 30 s")
         await person.press("j")
         assert person.reads("This run has no execution")
+
+
+@pytest.mark.parametrize("terminal", [(12, 6), (30, 19), (120, 8)])
+async def test_every_pane_and_dialog_survives_a_terminal_that_is_far_too_small(sample, terminal):
+    async with opened(sample, size=terminal) as person:
+        for keys in ("1jG", "4j", "5j", "3]", "2xtyped", "/typed", "f", "?", "D", "l"):
+            await person.type(keys)
+            await person.press("escape")
+        assert not person.app.front._faults

@@ -24,6 +24,10 @@ def test_wrapping_and_cutting_respect_the_width_and_wrapping_loses_nothing():
         assert cells(line.fit(width).plain) == width and cells(shortened(line.plain, width)) <= width
 
 
+def test_a_name_with_no_room_left_is_shortened_to_nothing():
+    assert [shortened("baseline", width) for width in (-3, 0, 1, 5)] == ["", "", "…", "ba…ne"]
+
+
 def test_wrapped_code_keeps_its_indent():
     assert [line.plain for line in paragraph("    return first + second", 20)] == ["    return first +", "    second"]
 

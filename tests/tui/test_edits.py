@@ -80,11 +80,13 @@ async def test_an_edit_that_cannot_be_saved_comes_back_with_what_was_typed(sampl
 
 
 async def test_a_fault_appears_in_the_app_which_goes_on(sample, monkeypatch):
-    monkeypatch.setattr("pairsight.tui.actions.triage.Triage.do_note", lambda _: 1 / 0)
     async with opened(sample) as person:
-        person.send("c")
-        await person.until(lambda: "ZeroDivisionError" in person.screen)
-        await person.press("escape", "j")
+        monkeypatch.setattr("pairsight.tui.panes.slices.SlicesPane.row", lambda *_: 1 / 0)
+        person.send("4")
+        await person.until(lambda: person.reads("ZeroDivisionError"))
+        person.send("escape")
+        await person.until(lambda: "ZeroDivisionError" in person.lines[-1])
+        await person.type("2j")
         assert "heater-01" in person.cursor_row
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from pairsight.core.analysis.cases import Attempt
-from pairsight.core.results import BOTH
+from pairsight.core.results import BOTH, Role
 from pairsight.core.wording.numbers import count
 from pairsight.tui.actions.actions import Actions
 from pairsight.tui.case_text import CaseText, fetch, in_full
@@ -26,7 +26,7 @@ class Reading(Actions):
         super().__init__(screen)
         self.pane, self.list = screen.case, screen.cases
         self._case: str | None = None
-        self._positions = [0, 0]
+        self._positions: tuple[int, int] | None = None  # until someone chooses other repeats
 
     def show_case(self) -> None:
         listing, lane = self.list.listing, self.screen.owner.background.text
@@ -37,7 +37,7 @@ class Reading(Actions):
             return
         table, case = listing.table, int(listing.cases[self.list.cursor])
         if self._case != self.list.case_id:
-            self._case, self._positions = self.list.case_id, list(table.telling_pair(case))
+            self._case, self._positions = self.list.case_id, None
             self.screen.set_timer(SLOW, partial(self._give_way, self._case))
 
         def fetched(text: CaseText) -> None:
@@ -48,28 +48,35 @@ class Reading(Actions):
             self.pane.present_notice(in_words(error))
             self._case = None
 
-        lane.submit(partial(fetch, table, case, tuple(self._positions)), fetched, failed, topic="case")
+        lane.submit(partial(fetch, table, case, self._positions), fetched, failed, topic="case")
 
     def _give_way(self, case: str) -> None:
         if case == self._case and not (self.pane.text and self.pane.text.id == case):
             self.pane.present_notice("Reading…")
 
-    def executions_on_show(self) -> list[Attempt]:
+    def _on_show(self) -> dict[Role, tuple[tuple[Attempt, ...], int]]:
+        """Each run's history and the position in it, which cannot wait for the text to arrive."""
         if not self.list.listing or self.list.case_id is None:
-            return []
+            return {}
         table, case = self.list.listing.table, int(self.list.listing.cases[self.list.cursor])
-        histories = [table.history(case, role) for role in BOTH]
-        return [history[at % len(history)] for history, at in zip(histories, self._positions, strict=True) if history]
+        positions = self._positions or table.telling_pair(case)
+        return {role: (table.history(case, role), at) for role, at in zip(BOTH, positions, strict=True)}
+
+    def executions_on_show(self) -> list[Attempt]:
+        return [history[at % len(history)] for history, at in self._on_show().values() if history]
 
     def show_repeat(self, role: str, position: int) -> None:
-        self._positions[BOTH.index(role)] = position
-        self.show_case()
+        if shown := self._on_show():
+            baseline, candidate = (position if own == role else at for own, (_, at) in shown.items())
+            self._positions = baseline, candidate
+            self.show_case()
 
     def _step(self, baseline: int, candidate: int) -> None:
-        if self.pane.text and all(len(side.history) < 2 for side in self.pane.text.sides):
-            self.screen.say("This case has no other repeat.")
+        shown = self._on_show()
+        if all(len(history) < 2 for history, _ in shown.values()):
+            self.screen.say("There is no other repeat.")
             return
-        self._positions = [self._positions[0] + baseline, self._positions[1] + candidate]
+        self._positions = shown["baseline"][1] + baseline, shown["candidate"][1] + candidate
         self.show_case()
 
     def do_next_repeat(self) -> None:

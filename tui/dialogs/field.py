@@ -49,7 +49,7 @@ class Field:
         """At most `most` lines, with the caret in view."""
         if not self.text:
             return [Line(" ", "caret").add(self._placeholder, "faint").cut(width)]
-        room = width - 2 if most == 1 else (most - 1) * width
+        room = max(width - 2 if most == 1 else (most - 1) * width, 1)
         before = one_line(self._before[-room - 1 :])
         while cells(before) > room:
             before = "…" + before[2:]

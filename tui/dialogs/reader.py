@@ -4,13 +4,10 @@ from collections.abc import Callable, Sequence
 
 from pairsight.core.errors import PairsightError
 from pairsight.tui.dialogs.dialog import Dialog
-from pairsight.tui.drawing.blocks import paragraph
 from pairsight.tui.drawing.line import Line
 
 
 class Reader(Dialog):
-    error = ""
-
     def __init__(
         self,
         title: str,
@@ -24,12 +21,6 @@ class Reader(Dialog):
         self._onward: tuple[str, Callable[[], None]] | None = None
         self._written: dict[int, list[Line]] = {}
         self._scrolls = False
-
-    @classmethod
-    def of_error(cls, error: Exception, title: str) -> "Reader":
-        reader = cls(title, lambda width: paragraph(in_words(error), width))
-        reader.error = repr(error)
-        return reader
 
     def fill(self, content: Callable[[int], list[Line]], onward: tuple[str, Callable[[], None]]) -> None:
         """`onward` names what Enter leads to."""

@@ -28,7 +28,7 @@ def sentences(texts: Sequence[str], width: int, style: str = "") -> list[Line]:
 
 def clipped(line: Line, width: int, most: int) -> list[Line]:
     """Wrapped onto at most so many lines."""
-    lines = line.cut(width * (most + 1)).wrap(width)
+    lines = line.cut(max(width, 1) * (most + 1)).wrap(width)
     return lines if len(lines) <= most else [*lines[: most - 1], (lines[most - 1] + Line(" ") + lines[most]).cut(width)]
 
 
@@ -69,9 +69,9 @@ def flow(parts: Iterable[Line], width: int, between: Line = DOT) -> list[Line]:
 def shortened(text: str, width: int) -> str:
     """Cut in the middle, since ids and paths tend to differ at their ends; a sentence keeps its start."""
     text = one_line(text)
-    if cells(text) <= width or text.count(" ") > 3:
+    if cells(text) <= width or width < 4 or text.count(" ") > 3:
         return Line(text).cut(width).plain
-    tail = text[-max(1, width // 2) :]
+    tail = text[-(width // 2) :]
     while cells(tail) > width // 2:
         tail = tail[1:]
     return Line(text).cut(width - cells(tail)).plain + tail

@@ -34,7 +34,7 @@ def _counts(snapshot: Snapshot, width: int) -> Line:
     sizes = (
         count(tally.cases, "case"),
         f" in {count(tally.units, 'group')}" * (comparison.cases.results.groups is not None),
-        f" × {repeats} repeats" * (repeats > 1 and repeats == comparison.baseline.repeats),
+        f" × {repeats:,} repeats" * (repeats > 1 and repeats == comparison.baseline.repeats),
     )
     edits = verdict.exclusions(comparison)
     if other := comparison.without_exclusions:

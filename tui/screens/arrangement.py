@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 WIDE = 120  # columns from which a list and its preview stand side by side
 WIDER = 160  # and from which a narrow list stays beside an open case
-NARROW_LIST = 58
+NARROW_LIST, WHOLE_LIST = 58, 67  # columns, without and with room for the evidence
 TALL = 18  # rows under which a preview would leave too little of the list
 
 
@@ -19,7 +19,10 @@ def arrange(screen: "ReviewScreen", zoomed: bool) -> None:
     shares: dict[Frame, int]
     match screen.pane:
         case "cases":
-            shares = {screen.cases: 52, screen.case: 48} if wide else {screen.cases: 55, screen.case: 45}
+            listed = max(width * 52 // 100, WHOLE_LIST)
+            shares = (
+                {screen.cases: listed, screen.case: width - listed} if wide else {screen.cases: 55, screen.case: 45}
+            )
         case "case":
             shares = (
                 {screen.cases: NARROW_LIST, screen.case: width - NARROW_LIST} if width >= WIDER else {screen.case: 1}

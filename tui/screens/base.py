@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -9,11 +10,12 @@ from textual.containers import Container
 from textual.geometry import Region
 from textual.screen import Screen
 
+from pairsight.core.errors import PairsightError
 from pairsight.tui.commands import COMMANDS, FOOTERS, bound_to
 from pairsight.tui.dialogs.dialog import Dialog
 from pairsight.tui.dialogs.help import help_for, palette_for
-from pairsight.tui.dialogs.reader import Reader
-from pairsight.tui.drawing.blocks import GAP, spread
+from pairsight.tui.dialogs.reader import Reader, in_words
+from pairsight.tui.drawing.blocks import GAP, paragraph, spread
 from pairsight.tui.drawing.line import Line
 from pairsight.tui.explanations import explanation
 from pairsight.tui.intents import Choose, Explain, Intent, Press, Run
@@ -40,6 +42,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.frames: Sequence[Frame] = ()
         self.dialogs: list[Dialog] = []
         self.message: Line | None = None
+        self._faults: set[str] = set()
         self.header = Bar(self, "header", self.header_lines)
         self.footer = Bar(self, "footer", self._footer_lines)
         self.body = Container(id="body")
@@ -127,8 +130,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.owner.call_later(self.owner.show_error, error)
 
     def show_error(self, error: Exception, title: str = "That did not work") -> None:
-        if not (isinstance(self.dialog, Reader) and self.dialog.error == repr(error)):
-            self.ask(Reader.of_error(error, title))
+        words = in_words(error)
+        if words in self._faults:
+            # A fault in drawing comes back as soon as its dialog closes, which would trap the person in it.
+            self.say(words, "bad")
+            return
+        if not isinstance(error, PairsightError | OSError):
+            self._faults.add(words)
+        self.ask(Reader(title, partial(paragraph, words)))
 
     def ask(self, dialog: Dialog) -> None:
         self.dialogs.append(dialog)

@@ -68,7 +68,8 @@ class ReviewScreen(BaseScreen):
         # What was loaded stays for good, and each full collection over it would hold up a key.
         gc.freeze()
         self.reading.show_case()
-        self._prepare()
+        # After the first case, which would otherwise share the cores with it.
+        self.owner.background.text.submit(lambda: None, lambda _: self._prepare())
         self.set_interval(POLL_SECONDS, self.exploring.poll)
 
     def on_resize(self) -> None:

@@ -131,7 +131,8 @@ async def drive(pilot):
 
     await app.rest()
     app.timings["prepared"] = since_process_start()
-    await app.set_up("2", "f", *"all", "enter", "g")
+    await app.set_up("2", "f", *"all", "enter")
+    await app.set_up("g")
     by_field = [slice_filter(each.field, each.value) for each in app.screen.review.snapshot.comparison.slices]
     move, show_case = await moves(app)
     words = [word for side in app.screen.case.text.sides for word in side.output.text.split() if word.isalpha()]

@@ -21,10 +21,10 @@ class Display:
 
     def folded(self, lines: list[Line]) -> list[Line]:
         """Both ends, since a long prompt's question is at one or the other."""
-        if self.unfolded or len(lines) <= self.fold + 1:
+        if self.unfolded or len(lines) <= self.fold + 3:
             return lines
         written = [line for line in lines if line.plain.strip()]
-        if len(written) <= self.fold + 1:
+        if len(written) <= self.fold + 3:
             return written
         head = self.fold // 2
         notice = Line(f"… {len(written) - self.fold:,} more lines: a unfolds", "faint", Link(Run("unfold")))

@@ -2,46 +2,56 @@
 
 from pairsight.core.analysis.cases import Attempt
 from pairsight.core.wording.numbers import duration, moment
-from pairsight.tui.case_text import CaseText, Side, folded
+from pairsight.tui.case_text import MOST_SAMPLES, CaseText, Side, folded
 from pairsight.tui.drawing.blocks import GAP, clipped, hanging, rule
 from pairsight.tui.drawing.line import Line, Link
 from pairsight.tui.drawing.passage import Passage
-from pairsight.tui.intents import ShowRepeat
-from pairsight.tui.panes.case.lanes import lanes, result
+from pairsight.tui.intents import Run, ShowRepeat
+from pairsight.tui.panes.case.lanes import Display, lanes, result
 
 _QUOTED = 400  # characters
 _QUOTED_LINES = 3
+_MOST_LISTED = 30  # repeats; of more, only a few of each output are listed until they are unfolded
+_FEW = 3
 
 
-def repeats(text: CaseText, width: int) -> list[Line]:
+def repeats(text: CaseText, display: Display, width: int) -> list[Line]:
     if max(len(side.history) for side in text.sides) < 2:
         return []
-    return [rule("Repeats", width), *lanes(text.sides, width, lambda side, room: _lane(text, side, room))]
+    return [rule("Repeats", width), *lanes(text.sides, width, lambda side, room: _lane(text, side, display, room))]
 
 
-def _lane(text: CaseText, side: Side, width: int) -> list[Line]:
+def _lane(text: CaseText, side: Side, display: Display, width: int) -> list[Line]:
+    folds = folded(side.history)
+    listed = [(alike, alike) for alike in folds]
+    if not display.unfolded and len(side.history) > _MOST_LISTED:
+        listed = [(alike, alike[:_FEW]) for alike in folds[:MOST_SAMPLES]]
     positions = {attempt.row: position for position, attempt in enumerate(side.history)}
-    results = {attempt.row: result(attempt, text.table.scale) for attempt in side.history}
-    labels = max((Line(attempt.key.repeat).width for attempt in side.history), default=0)
+    results = {attempt.row: result(attempt, text.table.scale) for _, shown in listed for attempt in shown}
+    labels = min(max((len(attempt.key.repeat) for attempt in side.history), default=0), 12)
     widest = max((line.width for line in results.values()), default=0)
     lines = []
-    for alike in folded(side.history):
-        times = Line(f"×{len(alike):,} ", "accent")
-        if sample := side.samples.get(alike[0].row):
-            quoted = Passage.of((sample.output or sample.error)[:_QUOTED]).squeezed()
-            lines += hanging(times, clipped(quoted, width - times.width, _QUOTED_LINES)) * bool(quoted.width)
-        elif len(alike) > 1:
-            lines.append(times.add("another output", "muted"))
-        for attempt in alike:
-            here = positions[attempt.row] == side.position
-            number = Line(" ▸ " if here else "   ", "key") + Line(attempt.key.repeat, "muted").fit(
-                min(labels, 12), True
+    for alike, shown in listed:
+        lines += _quotation(side, alike, width)
+        for attempt in shown:
+            marker = Line(" ▸ " if positions[attempt.row] == side.position else "   ", "key")
+            line = marker + GAP.join(
+                [Line(attempt.key.repeat, "muted").fit(labels, right=True), results[attempt.row].fit(widest)]
             )
-            line = GAP.join([number, results[attempt.row].fit(widest)])
             line += _timing(attempt, width - line.width)
             lines.append(line.linked(Link(ShowRepeat(side.role, positions[attempt.row]))))
+    if hidden := len(side.history) - len(results):
+        lines.append(Line(f"… {hidden:,} more: a unfolds", "faint", Link(Run("unfold"))))
     missing = text.table.missing(text.case, side.role)
     return lines + [Line(f"   ? {missing:,} missing", "warn")] * bool(missing)
+
+
+def _quotation(side: Side, alike: list[Attempt], width: int) -> list[Line]:
+    times = Line(f"×{len(alike):,} ", "accent")
+    if (sample := side.samples.get(alike[0].row)) is None:
+        return [times.add("another output", "muted")]
+    quoted = Passage.of((sample.output or sample.error)[:_QUOTED]).squeezed()
+    return hanging(times, clipped(quoted, width - times.width, _QUOTED_LINES)) if quoted.width else []
 
 
 def _timing(attempt: Attempt, width: int) -> Line:

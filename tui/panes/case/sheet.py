@@ -30,7 +30,7 @@ def sheet(text: CaseText, state: State, display: Display, width: int) -> list[Li
         flow(_facts(text), width) + _judgements(text, state, width),
         question,
         _answers(text, display, width),
-        repeats(text, width),
+        repeats(text, display, width),
         conversation(text, display, width),
         group(text, width),
         [rule("Source", width, Link(Run("raw"))), *lanes(sides, width, _source)],
@@ -94,7 +94,11 @@ def _answers(text: CaseText, display: Display, width: int) -> list[Line]:
 
 
 def _lane_heading(text: CaseText, side: Side, width: int) -> list[Line]:
-    history = _history(text, side) if len(side.history) + text.table.missing(text.case, side.role) > 1 else BLANK
+    history = (
+        _history(text, side, min(_MOST_GLYPHS, max(width - len(side.role) - 8, 1)))
+        if len(side.history) + text.table.missing(text.case, side.role) > 1
+        else BLANK
+    )
     room = width - len(side.role) - history.width - 6
     title = Line(side.role, "strong").add(
         f" {shortened(side.name, room)}" * (side.name != side.role and room > 3), "muted"
@@ -113,20 +117,17 @@ def _lane_heading(text: CaseText, side: Side, width: int) -> list[Line]:
     return [*lines, flow(parts, width)[0]]
 
 
-def _history(text: CaseText, side: Side) -> Line:
+def _history(text: CaseText, side: Side, most: int) -> Line:
     """The glyphs around the repeat on show, which is in brackets."""
-    start = max(0, min(side.position - _MOST_GLYPHS // 2, len(side.history) - _MOST_GLYPHS))
+    start = max(0, min(side.position - most // 2, len(side.history) - most))
     line = Line("…" * bool(start), "faint")
-    for position, attempt in enumerate(side.history[start : start + _MOST_GLYPHS], start):
+    for position, attempt in enumerate(side.history[start : start + most], start):
         mark, here = glyph(attempt), position == side.position
         line.add("[" * here, "accent").add(mark, GLYPH_STYLES[mark], Link(ShowRepeat(side.role, position)))
         line.add("]" * here, "accent")
-    missing = min(text.table.missing(text.case, side.role), _MOST_GLYPHS)
-    return (
-        line.add("…", "faint")
-        if start + _MOST_GLYPHS < len(side.history)
-        else line.add(GLYPHS["missing"] * missing, "warn")
-    )
+    if start + most < len(side.history):
+        return line.add("…", "faint")
+    return line.add(GLYPHS["missing"] * min(text.table.missing(text.case, side.role), most), "warn")
 
 
 def _answer(side: Side, display: Display, width: int) -> list[Line]:

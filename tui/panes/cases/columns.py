@@ -55,7 +55,8 @@ class CaseColumns:
         needed = max([len("review"), *map(len, labels)]) + 2 * bool(self._state.notes)
         # With one repeat and nothing critical or missing, every row's evidence would be the same.
         telling = self._repeats > 1 or table.critical.any() or table.incomplete.any() or table.excluded.any()
-        evidence = if_room(measured("evidence", self._evidence, 12), sparing=10) if telling else []
+        longest = 12 if room > 21 else len("critical")
+        evidence = if_room(measured("evidence", partial(self._evidence, longest), longest), 8) if telling else []
         review = if_room(_Column("review", max(min(needed, room - 2), 3), self._review))
         self.shows_inputs = inputs is not None and room >= _NARROWEST_INPUT
         fields = []
@@ -98,11 +99,11 @@ class CaseColumns:
         style = "faint" if self._table.excluded[case] else gain_style(self._table.gain[case])
         return Line(self._table.scale.change(self._table.difference[case]), style)
 
-    def _evidence(self, case: int) -> Line:
+    def _evidence(self, width: int, case: int) -> Line:
         if self._table.critical_regression[case]:
             return Line("critical", "bad strong")
         evidence = self._table.evidence(case)
-        return Line(evidence, {"stable": "", "incomplete": "warn"}.get(evidence, "muted"))
+        return Line(evidence * (len(evidence) <= width), {"stable": "", "incomplete": "warn"}.get(evidence, "muted"))
 
     def _review(self, case: int) -> Line:
         name, state = self._table.ids[case], self._state
