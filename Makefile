@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUNTIME := .venv/.runtime
 DEVELOP := .venv/.develop
+# An editable install leaves out the bytecode that any other install has, and starts slower without it.
+COMPILE := $(BIN)/python -m compileall -q core tui
 
 .PHONY: demo test check wheel coverage bench samples docs screenshots
 
@@ -23,6 +25,7 @@ coverage: $(DEVELOP)
 	$(BIN)/python -m tests.bench.coverage
 
 bench: $(DEVELOP)
+	$(COMPILE)
 	$(BIN)/python -m tests.bench.speed
 
 samples: $(RUNTIME)
@@ -39,8 +42,10 @@ $(BIN)/python:
 
 $(RUNTIME): pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e .
+	$(COMPILE)
 	touch $@
 
 $(DEVELOP): pyproject.toml | $(BIN)/python
 	$(BIN)/pip install -q -e '.[dev]'
+	$(COMPILE)
 	touch $@ $(RUNTIME)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,11 @@ def _results(found: Sequence[RunRows], plan: Plan) -> Results:
     weights = groups.weights(pairing)
     store = FileStore(_Reruns(found, pairing.ids, plan).read)
     handles = store.add(found, pairing.cases)
-    built = [executions.build(*each) for each in zip(found, pairing.cases, handles, strict=True)]
+    builds = [partial(executions.build, *each) for each in zip(found, pairing.cases, handles, strict=True)]
+    if found[0].columns is found[-1].columns:  # a source is read by one thread at a time
+        built = [build() for build in builds]
+    else:
+        built = found[0].source.engine.together(*builds)
     if ROW in found[0].case_fields:
         groups.require_same_truth(pairing, built)
     sliced = slices.slices(pairing, plan)

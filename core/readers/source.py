@@ -4,7 +4,8 @@ import json
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import compress, groupby, islice, repeat
+from operator import attrgetter, is_not
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,7 +29,7 @@ from pairsight.core.readers.formats.table import (
     Table,
     Workbench,
 )
-from pairsight.core.readers.log import Log
+from pairsight.core.readers.log import Execution, Log
 from pairsight.core.readers.sql import Parameters
 
 Answer = TypeVar("Answer")
@@ -131,8 +132,11 @@ class Source:
         self.query(self._take_sample)
         if not self.sample:
             raise PairsightError("It holds no records with named fields.", file=self.path, hint=EXPECTED_SHAPE)
-        size = sum(table.path.stat().st_size for table in self.tables)
-        if not self.fully_surveyed and (self.log or size < FULL_SURVEY_BYTES):
+        if self.log and not self.fully_surveyed:
+            examples = (json.dumps(_as_row(each), default=str) for each in _one_of_each_shape(self.log.executions))
+            fields.survey(map(_decode, examples), self.sample)
+            self.fully_surveyed = True
+        if not self.fully_surveyed and sum(table.path.stat().st_size for table in self.tables) < FULL_SURVEY_BYTES:
             self.survey_fully()
 
     def _mend(self, error: Exception) -> None:
@@ -226,6 +230,18 @@ def _decode(text: str) -> Any:
         return _AS_TEXT.decode(text)
     except ValueError:
         return None
+
+
+def _one_of_each_shape(executions: Sequence[Execution]) -> list[Execution]:
+    """Enough executions to show every field that any of them has, without a Python step for each."""
+    found = []
+    for name in Execution.__struct_fields__:
+        values = map(attrgetter(name), executions)
+        if name in ("scores", "metadata"):
+            found += list(dict(zip(map(tuple, values), executions, strict=True)).values())[: limits.COLUMNS]
+        else:
+            found += islice(compress(executions, map(is_not, values, repeat(None))), 1)
+    return found
 
 
 def _as_row(execution: msgspec.Struct) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 """The command line. Each command loads only when it is named, and loads the heavy libraries only when it runs."""
 
+import atexit
+import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -17,6 +20,7 @@ COMMANDS = {
     name: f"pairsight.tui.cli.{name}" for name in ("demo", "review", "compare", "gate", "cases", "describe", "power")
 } | record.COMMANDS
 COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+GC_THRESHOLD = 200_000
 
 
 class Commands(click.Group):
@@ -92,4 +96,11 @@ def pairsight() -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     # The sums here are too small to gain from BLAS threads, which are slow to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Start-up makes a great many objects that all live to the end: collecting among them is wasted time.
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            # As Ctrl-C does, so that scratch files are removed.
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     pairsight.main(arguments, prog_name="pairsight")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -94,11 +95,8 @@ def _execution(row: Row, doc: Row, question: str, case: str, file: str, position
 
 def _metrics(row: Row) -> dict[str, Score]:
     """Corpus metrics (BLEU, F1, word perplexity) log their ingredients in a list, which is no score."""
-    return {
-        name: score(value)
-        for name, value in row.items()
-        if name not in NOT_METRICS and not isinstance(value, (list, dict))
-    }
+    names = filterfalse(NOT_METRICS.__contains__, row)
+    return {name: score(row[name]) for name in names if not isinstance(row[name], (list, dict))}
 
 
 def _separate_unnamed_filters(executions: list[Execution], scored: dict[str, dict[str, dict[str, Score]]]) -> None:
