@@ -42,6 +42,11 @@ def test_a_narrow_table_wraps_its_cells_rather_than_losing_them():
     ]
 
 
+def test_a_table_of_too_many_columns_becomes_records():
+    rows = table(("score", "baseline", "candidate", "change", "verdict"), [("judge", "1", "2", "+1", "better")], 30)
+    assert [line.plain for line in rows[0]] == ["judge", "  baseline 1 · candidate 2", "  change +1 · verdict better"]
+
+
 def test_the_diff_marks_the_words_that_differ_unless_nearly_all_do():
     one, other = compared("The fee is 20 euros a month.", "The fee is 25 euros a year.")
     assert (marked(one), marked(other)) == (["20", "month"], ["25", "year"])

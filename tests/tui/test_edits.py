@@ -86,8 +86,8 @@ async def test_a_fault_appears_in_the_app_which_goes_on(sample, monkeypatch):
         await person.until(lambda: person.reads("ZeroDivisionError"))
         person.send("escape")
         await person.until(lambda: "ZeroDivisionError" in person.lines[-1])
-        await person.type("2j")
-        assert "heater-01" in person.cursor_row
+        person.send("2", "j")
+        await person.until(lambda: "Case heater-01" in person.screen)
 
 
 async def test_the_statement_never_overwrites_a_file(sample):

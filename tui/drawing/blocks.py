@@ -9,6 +9,7 @@ from pairsight.tui.text import one_line, visible
 BLANK = Line()
 DOT = Line(" · ", "faint")
 GAP = Line("  ")
+_LONGEST_FIGURE = 16  # a cell up to this wide reads badly when wrapped
 
 
 def paragraph(text: str, width: int, style: str = "") -> list[Line]:
@@ -94,6 +95,11 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> l
     grid += [[Line(cell) for cell in row] for row in rows]
     columns = list(zip_longest(*grid, fillvalue=BLANK))
     widths = shrunk([max(cell.width for cell in column) for column in columns], width - 2 * (len(columns) - 1))
+    squeezed = any(
+        size < min(cell.width, _LONGEST_FIGURE) for column, size in zip(columns, widths, strict=True) for cell in column
+    )
+    if squeezed and len(columns) > 4 and any(header):
+        return [_as_record(header, row, width) for row in rows]
     numeric = [
         number > 0 and all(_is_number(cell) for cell in column)
         for number, column in enumerate(zip_longest(*rows, fillvalue=""))
@@ -105,6 +111,13 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> l
         ]
         for row in grid
     ]
+
+
+def _as_record(header: Sequence[str], row: Sequence[str], width: int) -> list[Line]:
+    """For a table of too many columns: the row's name, and under it each cell with its title."""
+    parts = [Line(f"{title} ", "muted").add(cell) for title, cell in zip(header[1:], row[1:], strict=False) if cell]
+    pieces = [piece for part in parts for piece in part.wrap(width - 2)]
+    return [*Line(row[0], "strong").wrap(width), *hanging(GAP, flow(pieces, width - 2))]
 
 
 def _is_number(cell: str) -> bool:

@@ -33,7 +33,7 @@ class CaseColumns:
         self._table, self._state, self._marked = listing.table, listing.snapshot.state, marked
         comparison, table = listing.snapshot.comparison, listing.table
         self._repeats = max(comparison.baseline.repeats, comparison.candidate.repeats)
-        sample = listing.cases[:: max(1, len(listing.cases) // _MEASURED)].tolist()
+        sample = [*listing.cases[:5].tolist(), *listing.cases[:: max(1, len(listing.cases) // _MEASURED)].tolist()]
 
         def measured(title: str, cell: Callable[[int], Line], most: int, right: bool = False) -> _Column:
             return _Column(
@@ -55,8 +55,11 @@ class CaseColumns:
         needed = max([len("review"), *map(len, labels)]) + 2 * bool(self._state.notes)
         # With one repeat and nothing critical or missing, every row's evidence would be the same.
         telling = self._repeats > 1 or table.critical.any() or table.incomplete.any() or table.excluded.any()
-        longest = 12 if room > 21 else len("critical")
-        evidence = if_room(measured("evidence", partial(self._evidence, longest), longest), 8) if telling else []
+        is_narrow = room <= 21
+        longest = len("critical" if is_narrow else "may be noise")
+        column = measured("evidence", partial(self._evidence, longest), longest)
+        telling = telling and (not is_narrow or any(column.cell(case).width for case in sample))
+        evidence = if_room(column, sparing=8) if telling else []
         review = if_room(_Column("review", max(min(needed, room - 2), 3), self._review))
         self.shows_inputs = inputs is not None and room >= _NARROWEST_INPUT
         fields = []
