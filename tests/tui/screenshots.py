@@ -14,7 +14,7 @@ from tests.tui.key_reference import DOCS, key_reference
 
 CELL_WIDTH, CELL_HEIGHT, PADDING = 9, 18, 10
 FONTS = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
-NARROW, WIDE = (108, 25), (150, 40)
+NARROW, WIDE = (108, 25), (164, 48)
 
 
 def picture(app) -> str:

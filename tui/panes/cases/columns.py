@@ -54,7 +54,7 @@ class CaseColumns:
         labels = {"lapsed: " * label.lapsed + label.label for label in self._state.labels.values()}
         needed = max([len("review"), *map(len, labels)]) + 2 * bool(self._state.notes)
         # With one repeat and nothing critical or missing, every row's evidence would be the same.
-        telling = self._repeats > 1 or table.critical.any() or table.incomplete.any() or table.excluded.any()
+        telling = self._repeats > 1 or bool((table.critical | table.incomplete | table.excluded).any())
         is_narrow = room <= 21
         longest = len("critical" if is_narrow else "may be noise")
         column = measured("evidence", partial(self._evidence, longest), longest)

@@ -8,7 +8,7 @@ from pairsight.tui.panes.verdict.evidence import evidence
 from pairsight.tui.widgets.canvas import Host
 from pairsight.tui.widgets.page import LinkedPage
 
-TWO_COLUMNS = 140
+TWO_COLUMNS = 155  # each needs the width of the table of latency and cost
 _BETWEEN = "   │   "
 
 
