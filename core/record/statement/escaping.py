@@ -2,9 +2,9 @@
 
 import html
 import re
-import unicodedata
 
-_JOINERS = "\u200c\u200d"  # the invisible characters that emoji and some scripts need
+from pairsight.core.wording.visible import visible
+
 # An underscore inside a word is no emphasis, and field names read better without a backslash.
 _INLINE = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK = re.compile(r"^(#|[-+=]+(?=\s|$)|\d+[.)](?=\s|$))")
@@ -21,8 +21,4 @@ def as_markdown(text: str) -> str:
 
 
 def _spelled_out(text: str) -> str:
-    return "".join(ascii(each)[1:-1] if _is_hidden(each) else each for each in text.replace("\r\n", "\n"))
-
-
-def _is_hidden(character: str) -> bool:
-    return character not in f"\n{_JOINERS}" and unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return visible(text, keep_tabs=True).replace("\t", "\\t")
