@@ -188,6 +188,7 @@ class Plan:
     def _check(self) -> None:
         classifier = self.truth is not None
         needs_truth = callable(self.metric) or self.metric in values.METRICS[1:]
+        resampled = needs_truth and self.metric != "accuracy"
         faults = (
             (self.goal == "hold" and not self.margin, "Goal hold needs a margin above zero.", "Add --margin 0.02."),
             (self.goal == "hold" and self.min_gain > 0, "--min-gain has no effect on goal hold.", "Drop one of them."),
@@ -196,6 +197,11 @@ class Plan:
             (classifier and self.score is not None, "--score and --truth are two ways to score.", "Drop one of them."),
             (self.looks > 1 and self.look is None, f"{self.looks} looks are planned.", "Say which this is: --look N."),
             ((self.look or 1) > self.looks, f"Look {self.look} is past the {self.looks} planned.", "Raise --looks."),
+            (
+                resampled and (self.strict or self.method == "tango"),
+                f"{as_typed(self.metric)} is not a mean of cases, so its interval is always a bootstrap.",
+                "Drop --strict." if self.strict else "Drop --method.",
+            ),
             (self.strict and self.method != "guarded", "--strict belongs to method guarded.", "Drop one of them."),
         )
         for broken, cause, hint in faults:

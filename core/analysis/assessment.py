@@ -9,7 +9,7 @@ import numpy as np
 from pairsight.core.analysis.comparison import Gate, GuardrailCheck, Operation, Outcome, Reason
 from pairsight.core.analysis.edits import Edits
 from pairsight.core.analysis.flips import consequential_drops, stable_flips
-from pairsight.core.analysis.mismatches import grader_mismatch, input_changed, names
+from pairsight.core.analysis.mismatches import grader_mismatch, input_changed
 from pairsight.core.analysis.operations import check_guardrail, operations_of
 from pairsight.core.analysis.reading import Reading
 from pairsight.core.analysis.selection import COUNTED, case_mask
@@ -22,16 +22,18 @@ from pairsight.core.values import OPERATIONS
 from pairsight.core.wording.numbers import count, listing
 
 REMEMBERED = 4
+_OF_THE_READING = ("stable", "critical_slices", "guarded_operations", "mismatches", "needs_baseline_errors")
 
 
 def assess(results: Results, plan: Plan, edits: Edits, *, unedited: bool = False) -> "Assessment":
     """The last few are remembered: an edit is previewed and then saved, and always stands beside no edit at all."""
-    # Only a critical case's label matters, so labels must not make the same reading look new.
-    key = plan, edits if plan.critical else replace(edits, cleared=frozenset()), unedited
-    assessment: Assessment | None = results.memo.pop(key, None)
-    results.memo[key] = assessment = assessment or Assessment(
+    unedited = unedited and bool(results.baseline.exclusions or results.candidate.exclusions)
+    # Labels and approvals change only the gate, so they must not make the same reading look new.
+    key = plan, replace(edits, cleared=frozenset(), approved=False), unedited
+    known: Assessment = results.memo.pop(key, None) or Assessment(
         Reading.of(results, plan, None if unedited else edits), edits
     )
+    results.memo[key] = assessment = known.with_edits(edits)
     for old in list(results.memo)[:-REMEMBERED]:
         del results.memo[old]
     return assessment
@@ -43,6 +45,14 @@ class Assessment:
 
     reading: Reading
     edits: Edits
+
+    def with_edits(self, edits: Edits) -> "Assessment":
+        """With other labels or approval, keeping all the work that does not depend on those."""
+        if edits == self.edits:
+            return self
+        other = Assessment(self.reading, edits)
+        vars(other).update({name: value for name, value in vars(self).items() if name in _OF_THE_READING})
+        return other
 
     @cached_property
     def stable(self) -> Mask:
@@ -80,6 +90,14 @@ class Assessment:
         return (*grader_mismatch(self.reading), *input_changed(self.reading))
 
     @cached_property
+    def needs_baseline_errors(self) -> bool:
+        """Whether the goal is met only with them."""
+        reading = self.reading
+        if reading.drop_errors[0] or not reading.tallies[0].errors[~reading.excluded].any():
+            return False
+        return reading.goal_met and not reading.with_errors_dropped(True, reading.drop_errors[1]).goal_met
+
+    @cached_property
     def unedited(self) -> "Assessment | None":
         """The same runs without any exclusion or replacement, if they have one."""
         reading = self.reading
@@ -98,7 +116,7 @@ class Assessment:
                 lifted.append(replace(reason, message=message))
             else:
                 reasons.append(reason)
-        if cleared := names(self.reading, self.critical_regressions & self._cleared):
+        if cleared := self.reading.names(self.critical_regressions & self._cleared):
             message = f"Labels clear {count(len(cleared), 'critical regression')} ({listing(cleared)})."
             lifted.append(Reason("critical-regression", message, cleared))
         if not reasons and self.unedited and not self.unedited.gate.passed:
@@ -136,13 +154,13 @@ class Assessment:
                 "missing-outcomes",
                 f"{count(reading.missing_outcomes, 'missing outcome')} could overturn the result. "
                 "Rerun, exclude with a reason, or declare --incomplete drop.",
-                names(reading, reading.incomplete),
+                reading.names(reading.incomplete),
             )
 
     def _critical(self) -> Iterator[Reason]:
         reading = self.reading
         vetoing = self.critical_regressions & ~self._cleared
-        if cases := names(reading, vetoing):
+        if cases := reading.names(vetoing):
             hidden = ", counting missing outcomes against the candidate" if (vetoing & reading.incomplete).any() else ""
             yield Reason(
                 "critical-regression",
@@ -157,21 +175,20 @@ class Assessment:
         for field in self.critical_slices:
             if not (reading.compared | reading.excluded)[field.case].any():
                 message = f"No case of the critical slice {field.name}={field.values[0]} has a score in both runs."
-                yield Reason("critical-slice", message, names(reading, members_of([field], len(vetoing))))
+                yield Reason("critical-slice", message, reading.names(members_of([field], len(vetoing))))
 
     def _guardrails(self) -> Iterator[Reason]:
         return (Reason("guardrail", check.message) for check in self.guardrails if check.state != "held")
 
     def _unfair(self) -> Iterator[Reason]:
         reading = self.reading
-        errors = reading.tallies[0].errors * ~reading.excluded
-        counted = errors.any() and not reading.drop_errors[0]
-        if counted and reading.goal_met and not reading.with_errors_dropped(True, reading.drop_errors[1]).goal_met:
+        if self.needs_baseline_errors:
+            errors = reading.tallies[0].errors * ~reading.excluded
             yield Reason(
                 "baseline-errors",
                 f"The goal is met only thanks to the baseline's {count(int(errors.sum()), 'error')}. "
                 "Rerun them, or accept baseline-errors in the plan with a reason.",
-                names(reading, errors > 0),
+                reading.names(errors > 0),
             )
         for finding in self.mismatches:
             if finding.severity == "blocker":

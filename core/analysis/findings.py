@@ -9,11 +9,13 @@ import numpy as np
 from pairsight.core.analysis.assessment import Assessment
 from pairsight.core.analysis.comparison import Outcome
 from pairsight.core.analysis.fragility import largest_share
-from pairsight.core.analysis.mismatches import model_mismatch, names
+from pairsight.core.analysis.gaps import incomplete_pair, missing_cases, repeat_budget
+from pairsight.core.analysis.mismatches import model_mismatch
 from pairsight.core.analysis.reading import Reading
 from pairsight.core.analysis.tally import Tally
 from pairsight.core.analysis.verdict import FEWEST_UNITS
 from pairsight.core.finding import Finding
+from pairsight.core.results import BOTH
 from pairsight.core.wording.numbers import count, duration, listing, moment, percent
 
 SEVERITIES = ("blocker", "warning", "note")
@@ -41,66 +43,8 @@ def errors_matter(reading: Reading, other: Outcome | None) -> Iterator[Finding]:
             "warning",
             f"{way} the errors and timeouts (baseline {first.sum():,}, candidate {second.sum():,}), the verdict is "
             f"{other.verdict}. Read them: rerun an outage, and keep those that the system itself caused.",
-            names(reading, first + second > 0),
+            reading.names(first + second > 0),
         )
-
-
-def incomplete_pair(reading: Reading) -> Iterator[Finding]:
-    absent, unscored = (
-        [~reading.excluded & (tally.attempts == 0) for tally in reading.tallies],
-        [~reading.excluded & (tally.present > tally.scored) for tally in reading.tallies],
-    )
-    roles = [tally.selection.role for tally in reading.tallies]
-    kinds = [(mask, f"absent from the {role}") for mask, role in zip(absent, roles, strict=True)]
-    kinds += [(mask, f"with an empty score in the {role}") for mask, role in zip(unscored, roles, strict=True)]
-    described = np.logical_or.reduce([mask for mask, _ in kinds])
-    kinds.append((reading.incomplete & ~reading.compared & ~described, "with too few scores to compare"))
-    parts = [f"{count(int(mask.sum()), 'case')} {kind}" for mask, kind in kinds if mask.any()]
-    if cases := names(reading, described | kinds[-1][0]):
-        yield Finding(
-            "incomplete-pair",
-            "warning",
-            f"{', '.join(parts)} ({listing(cases)}). Rerun, or exclude with a reason.",
-            cases,
-        )
-
-
-def missing_cases(reading: Reading) -> Iterator[Finding]:
-    seen, expected = len(reading.compared), reading.plan.expected_cases
-    declared = max(run.declared_cases or 0 for run in (reading.results.baseline, reading.results.candidate))
-    if expected is not None and expected != seen:
-        advice = "The rest count as missing: run them." if expected > seen else "Check the ids and the plan."
-        yield Finding(
-            "expected-cases", "warning", f"The runs hold {seen:,} cases, not the {expected:,} expected. {advice}"
-        )
-    elif expected is None and declared > seen:
-        yield Finding(
-            "declared-cases",
-            "warning",
-            f"The files declare {declared:,} cases but hold {seen:,}. If all were meant to run, add --expected-cases "
-            f"{declared}; if not, --expected-cases {seen}.",
-        )
-
-
-def repeat_budget(reading: Reading) -> Iterator[Finding]:
-    for tally in reading.tallies:
-        held = tally.attempts + tally.set_aside
-        off = ~reading.excluded & (held > 0) & (held != tally.budget)
-        if cases := names(reading, off):
-            examples = [f"{case} has {number}" for case, number in zip(cases[:3], held[off].tolist(), strict=False)]
-            short = (held[off] < tally.budget).any()
-            yield Finding(
-                "repeat-budget",
-                "warning",
-                f"{count(len(cases), 'case')} in the {tally.selection.role} {'is' if len(cases) == 1 else 'are'} off "
-                f"its budget of {count(tally.budget, 'repeat')} ({listing([*examples, *cases[3:]])}). "
-                + (
-                    "A shortfall counts as missing: rerun it, or declare the budget with --repeats."
-                    if short
-                    else "Each case still has one vote; check that the extra repeats were not retries until a pass."
-                ),
-                cases,
-            )
 
 
 def identical_repeats(reading: Reading) -> Iterator[Finding]:
@@ -153,7 +97,7 @@ def error_window(reading: Reading) -> Iterator[Finding]:
                 f"{errors.sum():,} of the {tally.selection.role}'s {len(failed):,} errors fall within "
                 f"{duration(closes - opens)} of {moment(opens)}, when the {other.selection.role} was not running. "
                 "If that was an outage, rerun them; next time, interleave the runs.",
-                names(reading, tally.count(errors) > 0),
+                reading.names(tally.count(errors) > 0),
             )
 
 
@@ -208,6 +152,38 @@ def unruly_scores(reading: Reading) -> Iterator[Finding]:
         )
 
 
+def method_matters(reading: Reading) -> Iterator[Finding]:
+    """The plain methods are too sure with few cases or rare disagreements: twenty ties give them [0, 0]."""
+    plan = reading.plan
+    if plan.method not in ("t", "bootstrap") or not reading.scoring.is_mean:
+        return
+    guarded = reading.with_design(plan.changed(method="guarded"), reading.groups)
+    if reading.verdict not in ("inconclusive", "incomplete", guarded.verdict):
+        differs = f"the verdict is {guarded.verdict}"
+    elif reading.goal_met and not guarded.goal_met:
+        differs = "the goal is not met"
+    else:
+        return
+    yield Finding(
+        "method-matters",
+        "warning",
+        f"With the default method, {differs}. Method {plan.method} is too sure when cases are few or disagreements "
+        "rare: drop --method, or add cases.",
+    )
+
+
+def undefined_metric(reading: Reading) -> Iterator[Finding]:
+    if reading.scoring.is_mean or not reading.compared.any():
+        return
+    if roles := [role for role, score in zip(BOTH, reading.scores, strict=True) if math.isnan(score.estimate)]:
+        yield Finding(
+            "undefined-metric",
+            "warning",
+            f"{reading.scoring.scale.name} is undefined for the {' and the '.join(roles)}, as when a class is never "
+            "predicted or never occurs. Check --positive and the predictions, or choose another --metric.",
+        )
+
+
 CHECKS: tuple[Callable[[Reading], Iterator[Finding]], ...] = (
     incomplete_pair,
     missing_cases,
@@ -218,4 +194,6 @@ CHECKS: tuple[Callable[[Reading], Iterator[Finding]], ...] = (
     error_window,
     thin_units,
     unruly_scores,
+    undefined_metric,
+    method_matters,
 )

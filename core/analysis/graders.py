@@ -30,11 +30,14 @@ def _grader(reading: Reading, name: str, scores: tuple[Floats, Floats]) -> Grade
     alike = scale.bounds == main.bounds and not reading.results.score_is_resource
     scale = replace(scale, lower_is_better=alike and reading.plan.lower_is_better)
     plan = replace(in_closed_form(reading.plan), margin=reading.plan.margin if alike else None)
-    other = replace(reading, plan=plan, scoring=Scoring(scale, scale, scores))
+    metric = reading.scoring.pass_metric if scale.binary and scale.is_share else None
+    headline = replace(scale, name=f"{name} ({metric})") if metric else scale
+    other = replace(reading, plan=plan, scoring=Scoring(headline, scale, scores, metric))
     if not other.compared.any():
         return None
     ours, theirs = (np.concatenate(each.scoring.scores) for each in (reading, other))
     both = np.concatenate([tally.valid & tally.within(reading.compared) for tally in reading.tallies])
     both &= ~np.isnan(ours + theirs)
     baseline, candidate = other.scores
-    return Grader(scale, baseline.estimate, candidate.estimate, outcome_of(other), agreement(ours[both], theirs[both]))
+    agreed = agreement(ours[both], theirs[both])
+    return Grader(headline, baseline.estimate, candidate.estimate, outcome_of(other), agreed)

@@ -15,11 +15,6 @@ ITEM_PARTS = {"hash": "dataset item", "input": "input", "expected": "expected an
 DATED_VERSION = re.compile(r"[-_@:]?(\d{4}-?\d\d-?\d\d|\d{3,4}|latest)$")
 
 
-def names(reading: Reading, cases: Mask) -> tuple[str, ...]:
-    ids = reading.results.case_ids
-    return tuple(ids[case] for case in np.flatnonzero(cases).tolist())
-
-
 def grader_mismatch(reading: Reading) -> Iterator[Finding]:
     columns = [tally.executions.grader for tally in reading.tallies]
     used = [_used(reading, tally, column) for tally, column in zip(reading.tallies, columns, strict=True)]
@@ -31,7 +26,7 @@ def grader_mismatch(reading: Reading) -> Iterator[Finding]:
     ]
     between, within, version = _differing(reading, numbered)
     sides = f"baseline: {listing(used[0]) or 'not recorded'}; candidate: {listing(used[1]) or 'not recorded'}"
-    if cases := names(reading, between | within):
+    if cases := reading.names(between | within):
         yield Finding(
             "grader-mismatch",
             "blocker",
@@ -58,7 +53,7 @@ def input_changed(reading: Reading) -> Iterator[Finding]:
         changed |= between
         varying |= within & (part != "expected")
         parts += [ITEM_PARTS[part]] * bool(between.any())
-    if cases := names(reading, changed):
+    if cases := reading.names(changed):
         yield Finding(
             "input-changed",
             "blocker",
@@ -66,7 +61,7 @@ def input_changed(reading: Reading) -> Iterator[Finding]:
             "Rerun on one dataset, exclude them, or accept input-changed in the plan with a reason.",
             cases,
         )
-    elif cases := names(reading, varying):
+    elif cases := reading.names(varying):
         yield Finding(
             "input-changed",
             "warning",

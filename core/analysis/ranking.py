@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from pairsight.core.analysis.analyse import analyse
+from pairsight.core.analysis.analyse import NO_EDITS, analyse
+from pairsight.core.analysis.assessment import assess
 from pairsight.core.analysis.comparison import Comparison
 from pairsight.core.analysis.export import SCHEMA, as_plain
-from pairsight.core.analysis.pairs import Pairs, confidence_of, in_closed_form, mean_difference
+from pairsight.core.analysis.pairs import confidence_of, in_closed_form, mean_difference
+from pairsight.core.analysis.reading import Reading
 from pairsight.core.analysis.verdict import FEWEST_UNITS
 from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.readers.engine import Engine
 from pairsight.core.readers.load import load
+from pairsight.core.results import Floats
 from pairsight.core.stats import holm
 
 
@@ -97,21 +100,38 @@ def _beats(comparisons: Sequence[Comparison], plan: Plan) -> np.ndarray:
 
 def _duel(first: Comparison, second: Comparison, plan: Plan) -> tuple[float, float]:
     """The second's gain over the first, and its p-value."""
-    gain = first.scale.sign * (second.candidate.mean - first.candidate.mean)
-    if first.scale.name != first.cases.scale.name and plan.truth:
+    ours, theirs = (assess(each.cases.results, each.plan, NO_EDITS).reading for each in (first, second))
+    if not ours.scoring.is_mean:
         # F1 and the like do not follow from the cases' values: only intervals that do not meet rank them.
         apart = second.candidate.low > first.candidate.high or first.candidate.low > second.candidate.high
-        return gain, 0.0 if apart else 1.0
+        return first.scale.sign * (second.candidate.mean - first.candidate.mean), 0.0 if apart else 1.0
     if "incomplete" in (first.verdict, second.verdict):
+        return 0.0, 1.0
+    index, scale = theirs.results.case_index, first.scale
+    place = np.array([index.get(case, -1) for case in ours.results.case_ids])
+    scale = scale if scale.bounds == second.scale.bounds else replace(scale, bounds=None)
+
+    def test(own: Floats, rival: Floats) -> tuple[float, float]:
+        rival = np.append(rival, np.nan)[place]
+        interval = mean_difference(ours.pair(own, rival, ~np.isnan(own + rival)), scale, in_closed_form(plan))
+        return (
+            scale.sign * interval.estimate,
+            1.0 if interval.p is None or interval.units < FEWEST_UNITS else interval.p,
+        )
+
+    gain, p = test(*(np.where(each.excluded, np.nan, each.values[1]) for each in (ours, theirs)))
+    # As with a verdict, a lead must survive the worst that the missing outcomes could be.
+    own, rival = _filled(ours, against=gain < 0), _filled(theirs, against=gain > 0)
+    if own is None or rival is None:
         return gain, 1.0
-    ours, theirs, results = first.cases, second.cases, first.cases.results
-    index = theirs.results.case_index
-    place = np.array([index.get(case, -1) for case in ours.ids])
-    groups = results.groups.codes if results.groups else None
-    pairs = Pairs(np.arange(len(place)), ours.candidate, theirs.candidate[place], groups, results.weights)
-    scale = first.scale if first.scale.bounds == second.scale.bounds else replace(first.scale, bounds=None)
-    interval = mean_difference(
-        pairs.only(ours.compared & (place >= 0) & theirs.compared[place]), scale, in_closed_form(plan)
-    )
-    p = 1.0 if interval.p is None or interval.units < FEWEST_UNITS else interval.p
-    return first.scale.sign * interval.estimate, p
+    least_gain, filled_p = test(own, rival)
+    return gain, max(p, filled_p) if gain * least_gain > 0 else 1.0
+
+
+def _filled(reading: Reading, *, against: bool) -> Floats | None:
+    """The candidate's case values with its missing outcomes filled in; None if they cannot be."""
+    values: Floats | None = reading.values[1]
+    if reading.must_fill and reading.tallies[1].missing[~reading.excluded].any():
+        fills = reading.fill_values(against_candidate=against)
+        values = reading.filled_values(fills)[1] if fills else None
+    return None if values is None else np.where(reading.excluded, np.nan, values)

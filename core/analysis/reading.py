@@ -1,6 +1,7 @@
 """One reading of the data: a choice of exclusions and of error policy, and the verdict that follows."""
 
-from dataclasses import dataclass, replace
+import hashlib
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +15,7 @@ from pairsight.core.analysis.tally import Tally
 from pairsight.core.analysis.verdict import Verdict, claims, judge, meets_goal
 from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan, as_typed
-from pairsight.core.results import Floats, Mask, Results
+from pairsight.core.results import Floats, Ints, Mask, Results
 from pairsight.core.stats import Interval, PairedEstimate, paired_metric
 
 
@@ -27,6 +28,9 @@ class Reading:
     budgets: tuple[int, int]
     named_out: Mask  # cases excluded by name
     drop_errors: tuple[bool, bool]
+    groups: Ints | None
+    # Shared with the readings made from this one, since they often come to the same predictions.
+    resampled: dict[tuple[Plan, bytes], PairedEstimate] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, results: Results, plan: Plan, edits: Edits | None) -> "Reading":
@@ -39,10 +43,20 @@ class Reading:
                 hint="Choose a smaller K, or run more repeats.",
             )
         named_out = case_mask(results, edits.cases if edits else ())
-        return cls(results, plan, scoring, selections, budget, named_out, (plan.errors == "drop",) * 2)
+        groups = results.groups.codes if results.groups else None
+        return cls(results, plan, scoring, selections, budget, named_out, (plan.errors == "drop",) * 2, groups)
 
     def with_errors_dropped(self, baseline: bool, candidate: bool) -> "Reading":
         return replace(self, drop_errors=(baseline, candidate))
+
+    def with_design(self, plan: Plan, groups: Ints | None) -> "Reading":
+        """The same cases under another method, weighting or grouping, none of which changes their tallies."""
+        other = replace(self, plan=plan, groups=groups)
+        vars(other).update(tallies=self.tallies, values=self.values)
+        return other
+
+    def names(self, cases: Mask) -> tuple[str, ...]:
+        return tuple(self.results.case_ids[case] for case in np.flatnonzero(cases).tolist())
 
     @cached_property
     def tallies(self) -> tuple[Tally, Tally]:
@@ -95,8 +109,7 @@ class Reading:
         return self.pair(*self.values, self.compared)
 
     def pair(self, baseline: Floats, candidate: Floats, cases: Mask) -> Pairs:
-        groups = self.results.groups.codes if self.results.groups else None
-        everything = Pairs(np.arange(len(cases)), baseline, candidate, groups, self.results.weights)
+        everything = Pairs(np.arange(len(cases)), baseline, candidate, self.groups, self.results.weights)
         return everything if cases.all() else everything.only(cases)
 
     @cached_property
@@ -120,6 +133,13 @@ class Reading:
         if not self.scoring.can_fill or scale.good is None or scale.bad is None:
             return None
         return (scale.good, scale.bad) if against_candidate else (scale.bad, scale.good)
+
+    def filled_values(self, fills: tuple[float, float]) -> tuple[Floats, Floats]:
+        baseline, candidate = (
+            self.scoring.case_values(tally.filled_total(fill), tally.slots)
+            for tally, fill in zip(self.tallies, fills, strict=True)
+        )
+        return baseline, candidate
 
     @cached_property
     def worst_case(self) -> Interval | None:
@@ -147,8 +167,9 @@ class Reading:
 
     @cached_property
     def goal_met(self) -> bool:
-        intervals = (self.difference, self.worst_case)
-        return all(each is not None and meets_goal(each, self.scoring.scale, self.plan) for each in intervals)
+        if not meets_goal(self.difference, self.scoring.scale, self.plan):
+            return False
+        return self.worst_case is not None and meets_goal(self.worst_case, self.scoring.scale, self.plan)
 
     def _survives(self, filled: Interval | None) -> bool:
         if self.paired_verdict == "inconclusive":
@@ -161,10 +182,7 @@ class Reading:
         fills = self.fill_values(against_candidate=against_candidate)
         if fills is None:
             return None
-        baseline, candidate = (
-            self.scoring.case_values(tally.filled_total(fill), tally.slots)
-            for tally, fill in zip(self.tallies, fills, strict=True)
-        )
+        baseline, candidate = self.filled_values(fills)
         pairs = self.pair(baseline, candidate, ~(self.excluded | np.isnan(baseline + candidate)))
         if (classifier := self.scoring.classifier) and not self.scoring.is_mean:
             known = not self.never_run and not np.isnan(classifier.truth[pairs.cases]).any()
@@ -188,17 +206,21 @@ class Reading:
             self.tallies, classifier.predictions, (pairs.baseline, pairs.candidate), strict=True
         ):
             columns.append(classifier.predicted(pairs.cases, scores, tally.sum(predictions, tally.valid)))
-        truth, baseline, candidate = map(classifier.labels, columns)
-        return paired_metric(
-            classifier.metric,
-            truth,
-            baseline,
-            candidate,
-            pairs.groups,
-            resamples=plan.resamples,
-            seed=plan.seed,
-            **design(pairs, plan),
-        )
+        units = pairs.cases if pairs.groups is None else pairs.groups
+        key = plan, hashlib.blake2b(np.concatenate([pairs.cases, units, *columns]).tobytes()).digest()
+        if key not in self.resampled:
+            truth, baseline, candidate = map(classifier.labels, columns)
+            self.resampled[key] = paired_metric(
+                classifier.metric,
+                truth,
+                baseline,
+                candidate,
+                pairs.groups,
+                resamples=plan.resamples,
+                seed=plan.seed,
+                **design(pairs, plan),
+            )
+        return self.resampled[key]
 
 
 def _with_unseen(pairs: Pairs, count: int, fills: tuple[float, float]) -> Pairs:

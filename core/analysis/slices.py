@@ -94,7 +94,8 @@ def slices_of(reading: Reading, fields: Sequence[SliceField], critical: Sequence
         verdict: Literal["better", "worse", "inconclusive", "too small"] = "inconclusive"
         if math.isnan(raw):
             verdict, raw, adjusted = "too small", None, None
-        elif adjusted < alpha or (is_critical and max(scale.sign * low, scale.sign * high) < 0):
+        # Correcting a critical slice, even for candidates or looks, would make its veto easier to pass.
+        elif adjusted < alpha or (is_critical and scale.sign * estimate < 0 and raw < 1 - plan.confidence):
             verdict = "better" if scale.sign * estimate > 0 else "worse"
         share = contribution / overall if abs(overall) > 1e-12 else None
         figures = (cases, count, baseline, baseline + estimate, estimate, low, high, raw, adjusted, contribution, share)

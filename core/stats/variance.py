@@ -11,6 +11,7 @@ from pairsight.core.stats.results import Floats
 from pairsight.core.stats.units import Units, divide
 
 ASSUMED_RUN_SHARE = 0.5
+FEWEST_REPEATED = 20
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ def variance_split(
 ) -> VarianceSplit:
     """Moment estimates, from each case's sample variance over its repeats (NaN with one repeat).
 
-    `run` is None unless both runs repeat some case. `noise_share` is None then too, and when nothing varies.
+    `run` is None unless both runs repeat 20 cases or half of them: a stray duplicate says nothing about the noise.
+    `noise_share` is None then too, and when nothing varies.
     """
     values = as_floats(differences, "differences")
     units = Units(len(values), groups, weighting, weights)
@@ -115,7 +117,7 @@ def _run_noise(variances: ArrayLike, repeats: ArrayLike, run: str, cases: int) -
     if (counts < 1).any() or (spread < 0).any():
         raise PairsightError(f"every case of the {run} needs a repeat, and a variance that is not negative")
     known = ~np.isnan(spread) & (counts > 1)
-    if not known.any():
+    if not known.any() or known.sum() < min(FEWEST_REPEATED, cases / 2):
         return None
     pooled = float(spread[known].mean())
     return pooled, float(np.mean(np.where(known, spread, pooled) / counts))

@@ -20,12 +20,12 @@ MEASURE_NAMES = {
 def figure(measure: str, value: float, sign: str = "") -> str:
     """A run's figure or, with sign "+", a difference."""
     if measure.endswith("_rate"):
-        return f"{value * 100:{sign}.1f}{' points' if sign else '%'}"
+        return f"{value * 100:{sign}z.{2 if 0 < abs(value) < 0.001 else 1}f}{' points' if sign else '%'}"
     return duration(value, sign) if measure.startswith("latency") else quantity(value, sign)
 
 
 def relative(change: float) -> str:
-    return f"{change * 100:+.1f}%" if math.isfinite(change) else "any amount"
+    return f"{change * 100:+z.1f}%" if math.isfinite(change) else "any amount"
 
 
 def limit_and_change(guardrail: Guardrail, estimate: float, high: float) -> tuple[str, str, str]:

@@ -13,6 +13,9 @@ def ranking(found: Ranking) -> Section:
         "candidates, and p is corrected with Holm's method. Tied means that the data cannot rank them.",
         *(f"{shorten(row.name)} is tied with {listing(row.tied_with, 5)}." for row in found.rows if row.tied_with),
     ]
+    for row in found.rows:
+        if codes := list(dict.fromkeys(each.code for each in row.comparison.findings if each.severity != "note")):
+            lines.append(f"Findings for {shorten(row.name)}: {', '.join(codes)}.")
     rows = []
     for row in found.rows:
         each, scale = row.comparison, row.comparison.scale

@@ -4,7 +4,7 @@ import math
 
 from pairsight.core.analysis.comparison import Comparison, Outcome
 from pairsight.core.analysis.scale import Scale
-from pairsight.core.analysis.verdict import FEWEST_UNITS, Verdict, oriented
+from pairsight.core.analysis.verdict import FEWEST_UNITS, Verdict, oriented, threshold
 from pairsight.core.stats import Interval, PowerAdvice
 from pairsight.core.wording.numbers import count, p_value, percent, shorten
 
@@ -20,10 +20,18 @@ def ends(scale: Scale, low: float, high: float) -> str:
     return f"{scale.change(low)} to {scale.change(high)}" if math.isfinite(low) or math.isfinite(high) else "unbounded"
 
 
+def amount(scale: Scale, estimate: float) -> str:
+    return "undefined" if math.isnan(estimate) else scale.change(estimate) + scale.unit
+
+
+def interval_title(comparison: Comparison) -> str:
+    return f"{confidence_level(comparison.confidence)} interval"
+
+
 def change(scale: Scale, interval: Interval, confidence: float) -> str:
     """+1.8 points (95%: -0.6 to +4.2)"""
     span = ends(scale, interval.low, interval.high)
-    return f"{scale.change(interval.estimate)}{scale.unit} ({confidence_level(confidence)}: {span})"
+    return f"{amount(scale, interval.estimate)} ({confidence_level(confidence)}: {span})"
 
 
 def confidence_level(confidence: float) -> str:
@@ -36,6 +44,10 @@ def headline(comparison: Comparison) -> str:
 
 def outcome(comparison: Comparison, other: Outcome) -> str:
     gate_words = {None: "", True: "; gate passed", False: "; gate not passed"}[other.gate_passed]
+    if not other.cases:
+        return f"no case is left to compare{gate_words}"
+    if other.difference.units < FEWEST_UNITS <= comparison.counts.units:
+        return f"{other.verdict}, from only {count(other.difference.units, 'independent unit')}{gate_words}"
     return f"{other.verdict}, {change(comparison.scale, other.difference, comparison.confidence)}{gate_words}"
 
 
@@ -55,7 +67,7 @@ def _claim(comparison: Comparison, verdict: Verdict) -> str:
     low, high = oriented(comparison.difference, scale)
     if comparison.counts.units < FEWEST_UNITS:
         return f"There is no telling from {count(comparison.counts.units, 'independent unit')}."
-    if not math.isfinite(high - low) and verdict == "inconclusive":
+    if verdict == "inconclusive" and not math.isfinite(high - low + comparison.difference.estimate):
         return "The data puts no bounds on the difference."
     between = " to ".join(scale.size(end).removesuffix(scale.unit) for end in sorted((abs(low), abs(high))))
     return {
@@ -161,13 +173,15 @@ def gate(comparison: Comparison) -> str:
 
 def alternatives(comparison: Comparison) -> list[str]:
     """The same data, read in the other defensible ways."""
-    other = "Groups" if comparison.plan.weighting == "cases" else "Cases"
+    plan = comparison.plan
+    by_cases = f"Cases weighted by {plan.weight}" if plan.weight else "Cases counted equally"
+    against = "verdict" if comparison.paired_verdict in ("worse", "equivalent") else "candidate"
     readings = (
         ("Without any exclusion or replacement", comparison.without_exclusions),
-        ("Missing outcomes filled in against it", comparison.filled),
+        (f"Missing outcomes filled in against the {against}", comparison.filled),
         ("Without errors and timeouts", comparison.without_errors),
         ("With errors as failures", comparison.with_errors),
-        (f"{other} counted equally", comparison.other_weighting),
+        ("Groups counted equally" if plan.weighting == "cases" else by_cases, comparison.other_weighting),
         ("As a claim about new tasks", comparison.new_tasks),
     )
     return [f"{name}: {outcome(comparison, reading)}" for name, reading in readings if reading]
@@ -191,17 +205,31 @@ def score_title(scale: Scale) -> str:
 
 def advice(comparison: Comparison) -> str:
     """What it would take to settle it."""
-    if comparison.power is None:
-        return "More independent cases would narrow the interval: four times as many would about halve it."
-    return " ".join(power_advice(comparison.power, comparison.scale))
+    missing = comparison.counts.missing_outcomes
+    lines = [f"Start with the {count(missing, 'missing outcome')}."] * bool(
+        missing and comparison.plan.incomplete == "bound"
+    )
+    if comparison.power is not None:
+        lines += needs(comparison)
+    else:
+        lines.append("More independent cases would narrow the interval: four times as many would about halve it.")
+    return " ".join(lines)
 
 
-def power_advice(power: PowerAdvice, scale: Scale, chance: float = 0.8) -> list[str]:
+def needs(comparison: Comparison) -> list[str]:
+    power, scale, limit = comparison.power, comparison.scale, threshold(comparison.plan)
+    assert power is not None
+    distance = abs(scale.sign * comparison.difference.estimate - limit)
+    return power_advice(power, scale, from_goal=bool(limit) and power.change == distance)
+
+
+def power_advice(power: PowerAdvice, scale: Scale, chance: float = 0.8, *, from_goal: bool = False) -> list[str]:
     lines = []
     if math.isfinite(power.detectable):
-        lines.append(f"This much data shows a change of {scale.size(power.detectable)}, {percent(chance)} of the time.")
+        size = scale.size(power.detectable)
+        lines.append(f"This much data would detect a true change of {size}, {percent(chance)} of the time.")
     else:
-        lines.append("This much data cannot reliably show any change.")
+        lines.append("This much data cannot reliably detect any change.")
     if power.change is not None and power.cases_needed is not None:
         groups = f" in {count(power.groups_needed, 'group')}" if power.groups_needed else ""
         repeats = {
@@ -210,6 +238,7 @@ def power_advice(power: PowerAdvice, scale: Scale, chance: float = 0.8) -> list[
             True: f", or {count(power.repeats_needed or 0, 'repeat')} of the present cases",
         }[power.repeats_can_help]
         lines.append(
-            f"Resolving {scale.size(power.change)} takes about {count(power.cases_needed, 'case')}{groups}{repeats}."
+            f"Resolving {scale.size(power.change)}{', the distance from the goal,' * from_goal} takes about "
+            f"{count(power.cases_needed, 'case')}{groups}{repeats}."
         )
     return lines

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from pairsight.core.readers.engine import Engine
 
 WIDEST = 110
+NARROWEST = 18  # a column is never squeezed past this, so that an interval stays on one line
 PATIENCE = 0.7  # seconds before progress appears
 NUMERIC = re.compile(r"[-+<]?[\d.,]*\d(%| ms| s| points| of [\d,]+)?|-?")
 PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -44,25 +46,44 @@ def say(text: str = "", style: str = "") -> None:
 
 def paragraph(text: str, label: str = "", style: str = "", indent: int = 0) -> None:
     """Wrapped on a terminal, hanging from its label. In a pipe a sentence stays on one line, for grep."""
-    width = min(shutil.get_terminal_size().columns, WIDEST) if sys.stdout.isatty() else sys.maxsize
+    width = min(_room(), WIDEST) if sys.stdout.isatty() else sys.maxsize
     lines = textwrap.wrap(one_line(text), max(20, width - indent), break_on_hyphens=False) or [""]
     for number, line in enumerate(lines):
         echo(styled(("" if number else label).ljust(indent), "bold" * bool(label)) + styled(line, style))
 
 
+def _room() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], indent: int = 0) -> None:
+    """On a terminal, long cells wrap within their column."""
     table = [[one_line(cell) for cell in row] for row in (header, *rows)]
-    sizes = [[_cells(cell) for cell in row] for row in table]
-    widths = [max(column) for column in zip(*sizes, strict=True)]
+    widths = [max(map(_cells, column)) for column in zip(*table, strict=True)]
     numeric = [all(map(NUMERIC.fullmatch, column[1:])) for column in zip(*table, strict=True)]
-    lines = []
-    for row, own in zip(table, sizes, strict=True):
-        cells = (
-            " " * (width - size) + cell if right else cell + " " * (width - size)
-            for cell, size, width, right in zip(row, own, widths, numeric, strict=True)
-        )
-        lines.append((" " * indent + "  ".join(cells)).rstrip())
-    echo("\n".join([styled(lines[0], "dim"), *lines[1:]]))
+    excess = indent + sum(widths) + 2 * (len(widths) - 1) - _room()
+    # Where wrapping cannot make it fit, it would only make it longer.
+    if excess <= sum(max(0, width - NARROWEST) for width in widths):
+        for _ in range(excess):
+            widths[widths.index(max(widths))] -= 1
+
+    def drawn(row: Sequence[str]) -> str:
+        lines = []
+        for parts in zip_longest(*map(_wrapped, row, widths), fillvalue=""):
+            gaps = (" " * (width - _cells(part)) for part, width in zip(parts, widths, strict=True))
+            cells = (gap + part if right else part + gap for part, gap, right in zip(parts, gaps, numeric, strict=True))
+            lines.append((" " * indent + "  ".join(cells)).rstrip())
+        return "\n".join(lines)
+
+    echo("\n".join([styled(drawn(table[0]), "dim"), *map(drawn, table[1:])]))
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    if _cells(cell) <= width:
+        return [cell]
+    from rich.cells import chop_cells
+
+    return [part for line in textwrap.wrap(cell, width, break_on_hyphens=False) for part in chop_cells(line, width)]
 
 
 def _cells(text: str) -> int:

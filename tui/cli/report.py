@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from pairsight.core.analysis.comparison import Comparison
 from pairsight.core.finding import Finding
 from pairsight.core.wording import sections, verdict
-from pairsight.core.wording.numbers import count
+from pairsight.core.wording.numbers import count, listing, shorten
 from pairsight.tui.cli.printing import echo, paragraph, print_section, print_table, say, styled
 
 VERDICT_STYLES = {"better": "green", "worse": "red", "equivalent": "cyan", "non-inferior": "cyan"}
 LABEL_WIDTH = 10
 MOST_SLICES = 4
+MOST_GRADERS = 6
 
 
 def print_report(comparison: Comparison, notices: Sequence[Finding] = (), details: Iterable[str] = ()) -> None:
@@ -22,9 +23,8 @@ def print_report(comparison: Comparison, notices: Sequence[Finding] = (), detail
     _labelled("Inferred", [verdict.inferred(comparison), *verdict.alternatives(comparison)])
     _labelled("Slices", _slices(comparison))
     _labelled("Running", [sections.operations_line(comparison)])
-    _labelled(
-        "Graders", [", ".join(f"{each.scale.name}: {sections.grader_verdict(each)}" for each in comparison.graders)]
-    )
+    graders = [f"{shorten(each.scale.name, 40)}: {sections.grader_verdict(each)}" for each in comparison.graders]
+    _labelled("Graders", [listing(graders, MOST_GRADERS)])
     print_gate(comparison, notices)
     _labelled("Method", [verdict.method(comparison), f"Read as {verdict.mapping(comparison)}"], "dim")
     for name in details:
@@ -59,7 +59,7 @@ def _slices(comparison: Comparison) -> list[str]:
     notable = sections.notable_slices(comparison)
     lines = [sections.slice_line(comparison, each) for each in notable[:MOST_SLICES]]
     rest = len(comparison.slices) - len(lines)
-    calm = ", none against the overall change" if len(notable) <= MOST_SLICES else ""
+    calm = f", none shown to be {sections.contrary_verdict(comparison)}" if len(notable) <= MOST_SLICES else ""
     return lines + [f"{count(rest, 'more slice' if lines else 'slice')}{calm} (--show slices)"] * bool(rest)
 
 

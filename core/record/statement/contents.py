@@ -78,7 +78,7 @@ def _gate(comparison: Comparison) -> Section:
 
 def _observed(comparison: Comparison) -> Section:
     scores = sections.scores(comparison)
-    return Section("Observed", (verdict.observed(comparison),), scores.header, scores.rows)
+    return Section("Observed", (*scores.lines, verdict.observed(comparison)), scores.header, scores.rows)
 
 
 def _inferred(comparison: Comparison) -> Section:

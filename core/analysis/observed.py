@@ -1,0 +1,82 @@
+"""What was seen, before anything is inferred: the counts, each run's score and the 2x2 table."""
+
+import numpy as np
+
+from pairsight.core.analysis.cases import CaseTable
+from pairsight.core.analysis.comparison import Counts, Critical, RunScore, Table
+from pairsight.core.analysis.reading import Reading
+from pairsight.core.analysis.selection import EXCLUDED, REPLACED
+from pairsight.core.analysis.tally import Tally
+from pairsight.core.results import TIMEOUT
+from pairsight.core.stats import Interval
+
+
+def counts_of(reading: Reading) -> Counts:
+    rows = dict.fromkeys(("compared", "incomplete", "dropped", "excluded"), 0)
+    for tally in reading.tallies:
+        kept = tally.kept & tally.within(~reading.excluded)
+        compared, dropped = int(tally.scored[reading.compared].sum()), int((kept & tally.dropped).sum())
+        rows["compared"] += compared
+        rows["dropped"] += dropped
+        rows["incomplete"] += int(kept.sum()) - compared - dropped
+        rows["excluded"] += int((~kept).sum())
+    return Counts(
+        cases=len(reading.pairs.cases),
+        units=reading.difference.units,
+        executions=sum(len(tally.kept) for tally in reading.tallies),
+        errors=sum(int(tally.errors[~reading.excluded].sum()) for tally in reading.tallies),
+        incomplete=int(reading.incomplete.sum()) + reading.never_run,
+        excluded=int(reading.excluded.sum()),
+        missing_outcomes=reading.missing_outcomes,
+        excluded_executions=sum(int((each.state == EXCLUDED).sum()) for each in reading.selections),
+        replaced_executions=sum(
+            max(int((each.state == REPLACED).sum()), int(each.rerun.sum())) for each in reading.selections
+        ),
+        rows=rows,
+    )
+
+
+def run_score(reading: Reading, tally: Tally, score: Interval) -> RunScore:
+    run, executions, scale = reading.results.run(tally.selection.role), tally.executions, reading.scoring.case_scale
+    kept, counted = tally.kept & tally.within(~reading.excluded), tally.valid & tally.within(reading.compared)
+    period = None
+    if executions.time is not None and not np.isnan(executions.time).all():
+        period = float(np.nanmin(executions.time)), float(np.nanmax(executions.time))
+    return RunScore(
+        name=run.name,
+        mean=score.estimate,
+        low=score.low,
+        high=score.high,
+        passes=int((counted & (tally.score == scale.good)).sum()) if scale.binary else None,
+        scored=int(counted.sum()),
+        errors=int((kept & tally.errored).sum()),
+        timeouts=int((kept & (executions.status == TIMEOUT)).sum()),
+        missing=int(tally.missing[~reading.excluded].sum()) + reading.never_run * tally.budget,
+        retries=None if executions.retries is None else int(np.nansum(executions.retries[kept])),
+        repeats=tally.budget,
+        period=period,
+        format=run.format,
+        files=tuple(map(str, run.files)),
+        mapping=run.mapping,
+        configuration=run.configuration,
+    )
+
+
+def table_of(reading: Reading) -> Table | None:
+    scale, pairs = reading.scoring.case_scale, reading.pairs
+    if not (scale.binary and scale.is_share) or any((tally.scored[pairs.cases] > 1).any() for tally in reading.tallies):
+        return None
+    neither, candidate_only, baseline_only, both = np.bincount(
+        2 * (pairs.baseline == scale.good) + (pairs.candidate == scale.good), minlength=4
+    ).tolist()
+    return Table(both, baseline_only, candidate_only, neither)
+
+
+def critical_of(reading: Reading, table: CaseTable) -> Critical:
+    critical = table.critical & ~table.excluded
+    return Critical(
+        cases=int(critical.sum()),
+        regressions=reading.names(table.critical_regression),
+        drops=reading.names(critical & (table.gain < 0) & ~table.critical_regression),
+        failures=reading.names(critical & table.candidate_fails),
+    )

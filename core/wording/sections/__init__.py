@@ -1,0 +1,55 @@
+"""The evidence behind a verdict, a section at a time. A section with nothing to say is None."""
+
+from collections.abc import Callable
+
+from pairsight.core.analysis.comparison import Comparison
+from pairsight.core.wording.section import Section
+from pairsight.core.wording.sections.by_repeat import distribution, noise, repeats
+from pairsight.core.wording.sections.by_slice import (
+    contrary_verdict,
+    critical,
+    notable_slices,
+    slice_kind,
+    slice_line,
+    slice_name,
+    slices,
+)
+from pairsight.core.wording.sections.certainty import fragility, power
+from pairsight.core.wording.sections.running import operations, operations_line
+from pairsight.core.wording.sections.scored import grader_verdict, graders, scores
+from pairsight.core.wording.sections.settings import configuration
+
+__all__ = [
+    "DETAILS",
+    "Section",
+    "configuration",
+    "contrary_verdict",
+    "critical",
+    "distribution",
+    "fragility",
+    "grader_verdict",
+    "graders",
+    "noise",
+    "notable_slices",
+    "operations",
+    "operations_line",
+    "power",
+    "repeats",
+    "scores",
+    "slice_kind",
+    "slice_line",
+    "slice_name",
+    "slices",
+]
+
+DETAILS: dict[str, Callable[[Comparison], Section | None]] = {
+    "slices": slices,
+    "critical": critical,
+    "repeats": repeats,
+    "distribution": distribution,
+    "graders": graders,
+    "operations": operations,
+    "fragility": fragility,
+    "power": power,
+    "configuration": configuration,
+}

@@ -1,0 +1,55 @@
+import sys
+
+import pytest
+
+from pairsight.core.record.statement.escaping import as_html
+from pairsight.tui.cli.printing import print_table
+from pairsight.tui.text import visible
+from tests.runs import pair, rows, table, write
+
+
+def test_counts_match_the_score_when_lower_is_better(cli, tmp_path):
+    out = cli("compare", *pair(tmp_path, *table(10, 30, 2, 58)), "--lower-is-better").out
+    header, baseline = out.splitlines()[2:4]
+    assert header.endswith("failures")
+    assert "40.0%" in baseline
+    assert baseline.endswith("40 of 100")
+    assert "differs from the counts" not in out
+
+
+def test_two_repeats_do_not_report_zero_stable_flips(cli, tmp_path):
+    out = cli("compare", *pair(tmp_path, rows([[1, 1]] * 9), rows([[0, 0]] * 9)), "--show", "repeats").out
+    assert "Stable flips cannot be told from noise" in out
+
+
+def test_advice_starts_with_what_is_missing_and_explains_its_target(cli, tmp_path):
+    before, after = table(50, 8, 3, 11)
+    out = cli("compare", *pair(tmp_path, before, after[:-1]), "--goal", "hold", "--margin", "0.02").out
+    assert "Start with the 1 missing outcome." in out
+    assert "Resolving 5.0 points, the distance from the goal," in out
+
+
+def test_an_outage_leaves_no_figure_without_errors(cli, tmp_path):
+    out = cli("compare", *pair(tmp_path, rows([None] * 9, status="error"), rows([1] * 9, status="ok"))).out
+    assert "Without errors and timeouts: no case is left to compare" in out
+
+
+def test_a_ranking_names_each_candidates_findings(cli, tmp_path):
+    runs = {"base": [1, 0] * 10, "fine": [0, 1] * 10, "broken": [0] * 20}
+    out = cli("compare", *(write(tmp_path / f"{run}.jsonl", rows(scores)) for run, scores in runs.items())).out
+    assert [line.strip() for line in out.splitlines() if "Findings" in line] == ["Findings for broken: all-zero."]
+
+
+@pytest.mark.parametrize("name", ["x" * 70, "名" * 35])
+def test_a_table_wraps_to_the_terminal_and_loses_nothing(capsys, monkeypatch, name):
+    monkeypatch.setenv("COLUMNS", "50")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    print_table(("run", "interval"), [(name, "-10.0 to +10.0")])
+    first, *rest = capsys.readouterr().out.splitlines()[1:]
+    assert first == name[: len(name) * 34 // 70] + "  -10.0 to +10.0"
+    assert first.split()[0] + "".join(rest) == name
+
+
+@pytest.mark.parametrize("show", [visible, as_html])
+def test_the_terminal_and_the_statement_spell_out_the_same_characters(show):
+    assert show("a\x1b\u200b\u202e👩\u200d💻") == "a\\x1b\\u200b\\u202e👩\u200d💻"
