@@ -1,9 +1,10 @@
 """The way back from the arrays to the files."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -41,6 +42,8 @@ class FileStore:
     def __init__(self, read_rerun: Callable[["FileStore", Role, Path], Run]) -> None:
         self._read_rerun = read_rerun
         self._shelves: list[Shelf] = []
+        self._compared = 0  # how many of the shelves are the comparison's own runs
+        self._reruns: WeakValueDictionary[int, Run] = WeakValueDictionary()
         self._adding = threading.Lock()
         self._preparing = threading.Lock()
 
@@ -54,6 +57,7 @@ class FileStore:
         texts = {columns: Texts(columns, list(fields)) for columns, fields in searched.items()}
         with self._adding:
             first = len(self._shelves)
+            self._compared = self._compared or len(runs)
             for run, run_cases in zip(runs, cases, strict=True):
                 self._shelves.append(
                     Shelf(run.columns, run.fields, shown_fields(run), run.rows, run_cases, texts[run.columns])
@@ -91,7 +95,10 @@ class FileStore:
         return cases
 
     def rerun(self, role: Role, path: Path) -> Run:
-        return self._read_rerun(self, role, path)
+        rerun = self._read_rerun(self, role, path)
+        with self._adding:
+            self._reruns[_shelf_of(rerun)] = rerun
+        return rerun
 
     def prepare(self) -> None:
         with self._preparing:
@@ -99,13 +106,21 @@ class FileStore:
                 with shelf.columns.source.engine.task():
                     shelf.texts.prepare()
 
-    def changed_files(self) -> list[Path]:
-        listings = {id(shelf.columns): shelf.columns.source.listing for shelf in self._shelves}
+    def changed_files(self, reruns: Iterable[Run] | None = None) -> list[Path]:
+        """Of the reruns, only those given are watched; by default, those that are still held by anyone."""
+        with self._adding:
+            places = list(self._reruns if reruns is None else map(_shelf_of, reruns))
+        shelves = [*self._shelves[: self._compared], *(self._shelves[place] for place in places)]
+        listings = {id(shelf.columns): shelf.columns.source.listing for shelf in shelves}
         return sorted({file for listing in listings.values() if listing for file in listing.changed()})
 
     def _cases(self, hits: Callable[[Shelf], Mask]) -> Ints:
         found = [shelf.cases[hits(shelf)[shelf.rows]] for shelf in list(self._shelves)]
         return np.flatnonzero(np.bincount(np.concatenate(found)))
+
+
+def _shelf_of(run: Run) -> int:
+    return int(run.executions.row[0]) // HANDLES_PER_RUN
 
 
 def _details(shelf: Shelf, rows: Ints) -> list[Detail]:
