@@ -11,7 +11,13 @@ from pathlib import Path
 from pairsight.core.errors import PairsightError
 from pairsight.core.finding import Finding
 from pairsight.core.readers.files import TABLE_SUFFIXES
-from pairsight.core.readers.harnesses.recognition import Harness, is_inspect_archive, is_promptfoo_csv, recognise
+from pairsight.core.readers.harnesses.recognition import (
+    Harness,
+    is_inspect_archive,
+    is_promptfoo_csv,
+    is_swe_bench_instance,
+    recognise,
+)
 from pairsight.core.readers.log import Log
 
 HARNESSES = (
@@ -55,8 +61,10 @@ HARNESSES = (
             "generated[] resolved[]",
             "no_logs[] resolved[]",
         ),
+        other=is_swe_bench_instance,
         tree=True,
     ),
+    Harness("deepeval", 'estCases"', ("testCases[].metricsData", "testRunData.testCases[]")),
     Harness("tau2_bench", "num_trials", ("info.num_trials info.user_info info.max_steps",)),
     Harness("tau_bench", '"reward', ("[].task_id [].reward [].info [].traj[]",)),
     Harness("evalplus", '"eval"', ("date hash eval{}",)),

@@ -40,8 +40,10 @@ def _part(path: Path) -> Part:
     results = load(path, Results)
     solutions: dict[str, Solution] = {}
     executions = []
-    for task, listed in results.eval.items():
-        for repeat, solution in enumerate(listed if isinstance(listed, list) else _older(listed), 1):
+    tasks = {task: listed if isinstance(listed, list) else _older(listed) for task, listed in results.eval.items()}
+    with_plus = any(solution.plus_status for listed in tasks.values() for solution in listed)
+    for task, listed in tasks.items():
+        for repeat, solution in enumerate(listed, 1):
             position = f"{task}, sample {repeat}"
             solutions[position] = solution
             executions.append(
@@ -50,7 +52,7 @@ def _part(path: Path) -> Part:
                     case=task,
                     file=str(path),
                     position=position,
-                    scores=_scores(solution),
+                    scores=_scores(solution, with_plus),
                     repeat=str(repeat),
                     status="timeout" if solution.base_status in TIMEOUTS or solution.plus_status in TIMEOUTS else "ok",
                     output=solution.solution,
@@ -75,10 +77,10 @@ def _older(task: dict[str, Any]) -> list[Solution]:
     ]
 
 
-def _scores(solution: Solution) -> dict[str, Score]:
+def _scores(solution: Solution, with_plus: bool) -> dict[str, Score]:
     base: Score = STATUSES.get(solution.base_status, solution.base_status)
-    if solution.plus_status is None:
-        return {"base": base}
+    if solution.plus_status is None:  # after a failure in the base tests, the others need not have run
+        return {"base": base, "plus": None if base == 1 else base} if with_plus else {"base": base}
     return {"base": base, "plus": STATUSES.get(solution.plus_status, solution.plus_status) if base == 1 else base}
 
 

@@ -1,5 +1,6 @@
 """Scores, quantities, times and settings from the loosely typed values in a log."""
 
+import hashlib
 import json
 import math
 import re
@@ -57,6 +58,14 @@ def score(value: Any) -> Score:
 
 def compact(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def shortened(text: str, length: int) -> str:
+    """A text as a name of one line, which a hash keeps distinct."""
+    line = " ".join(text.split())
+    if line == text and len(text) <= length:
+        return text
+    return f"{line[: length - 12]}~{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:10]}"
 
 
 def unix_time(text: Any) -> float | None:

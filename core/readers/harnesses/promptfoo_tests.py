@@ -1,6 +1,5 @@
 """promptfoo gives no ids to tests or runs. These names come from the content, the same in each of its formats."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from pairsight.core.detail import Detail
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.harnesses.conversation import parsed
 from pairsight.core.readers.harnesses.documents import DAMAGED
-from pairsight.core.readers.harnesses.fields import QUESTION, Score, compact, labels, score
+from pairsight.core.readers.harnesses.fields import QUESTION, Score, compact, labels, score, shortened
 from pairsight.core.readers.harnesses.parts import Part, grouped
 from pairsight.core.readers.log import Execution
 
@@ -56,7 +55,7 @@ def parts_of(path: Path, columns: Sequence[Column], detail: Callable[[str], Deta
         key = column.provider, column.prompt
         seen[key] += 1
         header = f"[{column.provider}] {column.prompt}"
-        name = column.provider if prompts[column.provider] == twins[key] else _shortened(header, 2 * LONGEST_NAME)
+        name = column.provider if prompts[column.provider] == twins[key] else shortened(header, 2 * LONGEST_NAME)
         _number_repeats(column.results)
         parts.append(
             Part(
@@ -88,7 +87,7 @@ def _name_cases(results: Sequence[Result]) -> None:
             for result in same:
                 name = [variables_text, description if len(described) > 1 or not variables_text else ""]
                 name.append(result.execution.expected or "" if asserted else "")
-                result.execution.case = _shortened("; ".join(filter(None, name)) or "test", LONGEST_NAME)
+                result.execution.case = shortened("; ".join(filter(None, name)) or "test", LONGEST_NAME)
 
 
 def _question_first(variable: tuple[str, Any]) -> tuple[bool, str]:
@@ -102,10 +101,3 @@ def _number_repeats(results: Sequence[Result]) -> None:
         ranks = {index: rank for rank, index in enumerate(sorted(set(indexes)), 1)}
         for result, index in zip(repeats, indexes, strict=True):
             result.execution.repeat = str(ranks[index])
-
-
-def _shortened(text: str, length: int) -> str:
-    line = " ".join(text.split())
-    if line == text and len(text) <= length:
-        return text
-    return f"{line[: length - 12]}~{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:10]}"

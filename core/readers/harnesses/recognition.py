@@ -108,6 +108,11 @@ def is_inspect_archive(path: Path, glance: bytes) -> bool:
     return path.suffix == ".eval" or first_member.startswith((b"_journal/", b"header.json", b"summaries.json"))
 
 
+def is_swe_bench_instance(path: Path, glance: bytes) -> bool:
+    """Its only key is the instance's id, so no signature can name its fields."""
+    return bool(re.match(rb'\s*\{\s*"[^"]+"\s*:\s*\{[^{}]*"patch_(is_None|exists|successfully_applied)"', glance))
+
+
 def is_promptfoo_csv(path: Path, glance: bytes) -> bool:
     """A `[provider] prompt` column, followed by promptfoo's own columns or holding its verdicts."""
     if b"] " not in glance or not re.search(rb'(?:^|,)"?\[[^\]\n]+\] ', glance) or glance.startswith(b"{"):

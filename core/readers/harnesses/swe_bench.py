@@ -1,17 +1,20 @@
-"""SWE-bench reports, which hold lists of instance ids and no rows."""
+"""SWE-bench reports, which hold lists of instance ids and no rows, and the `report.json` of each instance."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pairsight.core.detail import Detail
 from pairsight.core.errors import PairsightError
 from pairsight.core.finding import Finding
-from pairsight.core.readers.harnesses.conversation import paragraphs, readable
-from pairsight.core.readers.harnesses.documents import folder_name, load, stem
-from pairsight.core.readers.harnesses.fields import dig, items
-from pairsight.core.readers.harnesses.parts import Part, assemble, grouped, overlap
+from pairsight.core.readers.harnesses.conversation import outline, paragraphs, readable
+from pairsight.core.readers.harnesses.documents import find, folder_name, load, stem, text_if_there
+from pairsight.core.readers.harnesses.fields import dig, entries, items
+from pairsight.core.readers.harnesses.parts import Details, Part, assemble, grouped, overlap
 from pairsight.core.readers.log import Execution, Log
+
+Report = dict[str, Any]
 
 
 class Outcome(NamedTuple):
@@ -48,8 +51,14 @@ LISTS = {
 
 
 def read(files: Sequence[Path]) -> Log:
-    reports = {path: load(path, dict[str, Any]) for path in files}
-    parts = [_part(path, report) for path, report in reports.items()]
+    documents = {path: load(path, dict[str, Any]) for path in files}
+    reports = {path: report for path, report in documents.items() if report.keys() & LISTS.keys()}
+    graded = {path: document for path, document in documents.items() if path not in reports}
+    parts = [_part(path, report, graded) for path, report in reports.items()]
+    if not reports:  # a run's report also knows the instances that never reached the tests
+        folders = grouped(graded, lambda path: path.parent.parent if path.parent.name in graded[path] else path)
+        parts = [_from_instances(folder, {path: graded[path] for path in paths}) for folder, paths in folders.items()]
+        return assemble("SWE-bench", parts, default_score="resolved", benchmark_slice="repository")
     # Reports with no instance in common are the pieces of one run.
     models = grouped(parts, lambda part: part.aliases[0] or str(part.files[0].parent))
     for pieces in models.values() if overlap(parts) else [parts]:
@@ -66,17 +75,24 @@ def read(files: Sequence[Path]) -> Log:
     return assemble("SWE-bench", parts, default_score="resolved", benchmark_slice="repository")
 
 
-def _part(path: Path, report: dict[str, Any]) -> Part:
-    if not report.keys() & {"generated", "unresolved_ids", "completed_ids"}:
-        raise PairsightError(
-            "lists the resolved SWE-bench instances but not the unresolved ones, so the cases are unknown",
-            file=path,
-            hint="Use the report that `swebench.harness.run_evaluation` writes, or a table with a row per instance.",
-        )
+def _part(path: Path, report: Report, graded: dict[Path, Report]) -> Part:
     outcomes: dict[str, Outcome] = {}
     for name, outcome in LISTS.items():
         for instance in items(report.get(name)):
             outcomes.setdefault(str(instance), outcome)
+    logs: list[Path] = []
+    if not report.keys() & {"generated", "unresolved_ids", "completed_ids"}:
+        # The leaderboard leaves the unresolved instances to SUBMISSION/logs.
+        logs = [each for each in graded if each.resolve().is_relative_to(path.resolve().parent.parent / "logs")]
+        if not logs:
+            raise PairsightError(
+                "lists the resolved SWE-bench instances but not the unresolved ones, so the cases are unknown",
+                file=path,
+                hint="Name the submission's folder, with its logs/, or the report that `run_evaluation` writes.",
+            )
+        outcomes = dict.fromkeys((instance for each in logs for instance in graded[each]), UNRESOLVED) | outcomes
+        for folder in _without_report(logs):
+            outcomes.setdefault(folder.name, FAILED)
 
     def detail(instance: str) -> Detail:
         outcome = outcomes[instance]
@@ -89,28 +105,84 @@ def _part(path: Path, report: dict[str, Any]) -> Part:
             error="" if outcome.status == "ok" else outcome.meaning,
         )
 
-    executions = [
-        Execution(
-            run="",
-            case=instance,
-            file=str(path),
-            position=instance,
-            scores={"resolved": outcome.resolved},
-            status=outcome.status,
-            metadata={"repository": instance.rpartition("-")[0] or instance},
-        )
-        for instance, outcome in outcomes.items()
-    ]
+    executions = [_execution(path, instance, outcome) for instance, outcome in outcomes.items()]
     model, _, run_id = stem(path).rpartition(".")  # the harness names a report MODEL.RUN_ID.json
     total = report.get("total_instances")
     return Part(
         _submission(path) if stem(path) == "results" else stem(path),
-        (path,),
+        (path, *logs),
         executions,
         {str(path): detail},
         configuration={"harness": "SWE-bench"},
         cases=total if isinstance(total, int) else None,
         aliases=(model, run_id),
+    )
+
+
+def _execution(path: Path, instance: str, outcome: Outcome) -> Execution:
+    return Execution(
+        run="",
+        case=instance,
+        file=str(path),
+        position=instance,
+        scores={"resolved": outcome.resolved},
+        status=outcome.status,
+        metadata={"repository": instance.rpartition("-")[0] or instance},
+    )
+
+
+def _without_report(reports: Sequence[Path]) -> list[Path]:
+    """The folders of instances whose evaluation began and did not end, which the harness counts as errors."""
+    begun = (path.parent for path in reports[0].parent.parent.glob("*/run_instance.log"))
+    return sorted(folder for folder in begun if not find(folder, "report.json"))
+
+
+def _from_instances(folder: Path, graded: dict[Path, Report]) -> Part:
+    """`folder` holds a folder for each instance, or is one file with all their reports."""
+    found = [(path, instance, report) for path, reports in graded.items() for instance, report in reports.items()]
+    executions = [_execution(path, instance, _outcome(report)) for path, instance, report in found]
+    details: Details = {str(path): partial(_instance_detail, path, reports) for path, reports in graded.items()}
+    for failed in _without_report([*graded]) if len(graded) > 1 else ():
+        executions.append(_execution(failed, failed.name, FAILED))
+        details[str(failed)] = partial(_instance_detail, failed, {})
+    place = folder.resolve()
+    place = place.parent if place.name in ("logs", "eval_outputs") else place
+    run_id = place.parent.name if place.parent.parent.name == "run_evaluation" else ""
+    message = "An instance with an empty patch has no report.json, and is not counted. The run's own report lists it."
+    return Part(
+        stem(folder) if folder in graded else f"{place.name}.{run_id}".rstrip("."),
+        tuple(graded),
+        executions,
+        details,
+        configuration={"harness": "SWE-bench"},
+        findings=(Finding("harness-figure", "note", message),),
+        aliases=(place.name, run_id),
+    )
+
+
+def _outcome(report: Any) -> Outcome:
+    resolved = dig(report, "resolved")
+    if resolved is True:
+        return RESOLVED
+    if resolved is not False or dig(report, "infra_failure"):
+        return FAILED
+    return NO_PATCH if dig(report, "patch_exists") is False else UNRESOLVED
+
+
+def _instance_detail(path: Path, reports: Report, instance: str) -> Detail:
+    report = reports.get(instance)
+    outcome = _outcome(report)
+    tests = entries(dig(report, "tests_status"))
+    return Detail(
+        str(path),
+        instance,
+        raw=readable(report),
+        input=instance,
+        output=text_if_there(path.parent if report else path, "patch.diff"),
+        explanation=paragraphs(
+            outcome.meaning, outline({f"failing {kind}": dig(tests, kind, "failure") for kind in tests})
+        ),
+        error="" if outcome.status == "ok" else outcome.meaning,
     )
 
 

@@ -78,3 +78,41 @@ def test_human_eval_keeps_extra_columns_and_tells_models_apart(tmp_path):
         ("b", "timeout", {"passed": 0, "style": 0.5}),
     ]
     assert (log.default_score, log.executions[0].metadata["topic"]) == ("passed", "lists")
+
+
+def test_evalplus_fails_plus_when_the_base_tests_failed_and_the_others_never_ran(tmp_path):
+    samples = [{"base_status": base, "plus_status": plus} for base, plus in [("pass", "pass"), ("fail", None)]]
+    log = read(save(tmp_path / "eval_results.json", {"date": "", "hash": "h", "eval": {"t": samples}}))
+    assert list(outcomes(log, "plus").values()) == [1, 0]
+
+
+def instance_logs(folder):
+    for instance, resolved in [("a__b.js-1", True), ("a__b.js-2", False)]:
+        tests = {"FAIL_TO_PASS": {"success": [], "failure": [] if resolved else ["test_sum"]}}
+        graded = {"patch_is_None": False, "patch_exists": True, "resolved": resolved, "tests_status": tests}
+        save(folder / instance / "report.json", {instance: graded})
+        (folder / instance / "patch.diff").write_text("+ fix")
+    save(folder / "a__b.js-3" / "run_instance.log", "The patch did not apply")
+    return {("a__b.js-1", None): 1, ("a__b.js-2", None): 0, ("a__b.js-3", None): (0, "error")}
+
+
+def test_swe_bench_reports_of_each_instance(tmp_path):
+    expected = instance_logs(tmp_path / "run_evaluation" / "first" / "model")
+    log = read(tmp_path)
+    assert outcomes(log, "resolved", "model.first") == expected
+    shown = detail(log, "a__b.js-2")
+    assert (shown.output, shown.explanation) == ("+ fix", "Not resolved\n\nfailing FAIL_TO_PASS:\n- test_sum")
+    assert detail(log, "a__b.js-3").error
+
+
+def test_swe_bench_leaderboard_takes_the_unresolved_instances_from_its_logs(tmp_path):
+    expected = instance_logs(tmp_path / "agent" / "logs")
+    lists = {"no_generation": ["a__b.js-4"], "no_logs": [], "resolved": ["a__b.js-1"]}
+    save(tmp_path / "agent" / "results" / "results.json", lists)
+    assert outcomes(read(tmp_path), "resolved", "agent") == expected | {("a__b.js-4", None): 0}
+
+
+def test_swe_bench_prefers_the_runs_report_to_those_of_its_instances(tmp_path):
+    instance_logs(tmp_path / "logs")
+    save(tmp_path / "m.run.json", report(["a__b.js-1"], ["a__b.js-2"]))
+    assert outcomes(read(tmp_path), "resolved") == {("a__b.js-1", None): 1, ("a__b.js-2", None): 0}
