@@ -10,10 +10,21 @@ from pairsight.core.results import ERROR, OK, TIMEOUT
 
 EMPTY = frozenset({"", "null", "none", "nan", "n/a", "na", "<na>"})
 PASSES = frozenset(
-    {"true", "pass", "passed", "yes", "y", "correct", "success", "succeeded", "resolved", "✓", "✔", "✅"}
+    {"true", "t", "pass", "passed", "yes", "y", "ok", "correct", "success", "succeeded", "resolved", "✓", "✔", "✅"}
 )
-FAILS = frozenset({"false", "fail", "failed", "no", "n", "incorrect", "wrong", "failure", "unresolved", "✗", "✘", "❌"})
-NO_ERROR = EMPTY | {"false", "no", "0", "0.0", "ok", "-", "[]", "{}", "no error"}
+FAILS = frozenset(
+    {"false", "f", "fail", "failed", "no", "n", "incorrect", "wrong", "failure", "unresolved", "✗", "✘", "❌"}
+)
+NOT_RUN = frozenset({"skip", "skipped", "pending", "not run"})
+NO_ERROR = EMPTY | {"false", "no", "0", "0.0", "ok", "-", "[]", "{}", "no error", "no_error", "correct", "success"}
+EMPTY_OBJECT = re.compile(r'\{("[^"]*": ?(null|""|false),? ?)+\}')
+# What test runners write into the error field of an execution that finished with the wrong answer.
+WRONG_ANSWER = re.compile(
+    r"(failed: )?assert(ion)?[ _]?(error|failed|\b)|expected\b.*\b(got|to (contain|equal|match))\b"
+    r"|(wrong|incorrect)([ _](answer|output|result)|$)|((answer|output)[ _])?mismatch$|hallucination$",
+    re.DOTALL,
+)
+MARKED = re.compile(r"([✓✔✅✗✘❌])\ufe0f?\s*([a-z]*)")
 TIMED_OUT = re.compile(r"timed?[ _-]?out|deadline[ _]?exceeded|^(408|504)$")
 ERRORED = re.compile(r"(?<!no[ _])error|exception|crash|abort|cancel|rate[ _-]?limit|unavailable|^[45]\d\d$")
 NOT_SCORED = {"error": ERROR, "errored": ERROR, "timeout": TIMEOUT, "timed out": TIMEOUT, "timed_out": TIMEOUT}
@@ -36,7 +47,11 @@ def word(text: str) -> str:
 def number(text: str, mark: str = ".") -> float | None:
     """The value of a number or a pass or fail word; NaN for an empty cell; None for anything else."""
     text = word(text)
-    if text in EMPTY:
+    if text.startswith("[") and text.endswith("]") and "," not in text:
+        text = text[1:-1]  # a list of one score, for one sample
+    if (marked := MARKED.fullmatch(text)) and marked[2] in {"", *(PASSES if marked[1] in PASSES else FAILS)}:
+        text = marked[1]
+    if text in EMPTY or text in NOT_RUN:
         return math.nan
     if text in PASSES or text in FAILS:
         return float(text in PASSES)
@@ -62,7 +77,13 @@ def is_score(text: str) -> bool:
 
 def status_of_error(text: str) -> int:
     text = word(text)
-    return OK if text in NO_ERROR else TIMEOUT if TIMED_OUT.search(text) else ERROR
+    if text in NO_ERROR or EMPTY_OBJECT.fullmatch(text):
+        return OK
+    return TIMEOUT if TIMED_OUT.search(text) else ERROR
+
+
+def tells_wrong_answer(error: str) -> bool:
+    return bool(WRONG_ANSWER.match(word(error[:300])))
 
 
 def status_of_word(text: str) -> int:

@@ -32,7 +32,17 @@ def identified(runs: Sequence[RunRows]) -> list[RunRows]:
             if "case" in run.roles.named:
                 raise _restart_question(run, qualifier, may_be_repeats=False)
             return [replace(each, case_fields=(qualifier, *each.case_fields)) for each in runs]
+    if len(runs) == 2 and runs[0].source.log and runs[1].source.log:
+        return [with_task(run, other.cases.labels) for run, other in zip(runs, runs[::-1], strict=True)]
     return list(runs)
+
+
+def with_task(run: RunRows, others: Sequence[str]) -> RunRows:
+    """A log of one task has bare ids. Against ids of several tasks, it needs the task's name before them."""
+    facts = run.source.log.runs.get(run.name) if run.source.log else None
+    if not facts or not facts.case_prefix or not any(label.startswith(facts.case_prefix) for label in others):
+        return run
+    return replace(run, case_prefix=facts.case_prefix) if set(run.cases.labels).isdisjoint(others) else run
 
 
 def require_no_restart(run: RunRows) -> None:
@@ -103,6 +113,10 @@ def _question(run: RunRows) -> list[Field]:
 def _last_resort(run: RunRows) -> list[Field]:
     if found := run.present("case"):
         return found[:1]
+    named = [field for name, field in run.fields.items() if names.OTHER_ID.fullmatch(names.key(name))]
+    named = [field for field in named if run.fields.is_short(field) and field not in run.roles["repeat"]]
+    if len(named) == 1 and named[0] not in run.roles["run"] and not replace(run, case_fields=tuple(named)).collides:
+        return named
     texts = [
         name
         for name, field in run.fields.items()
@@ -122,7 +136,8 @@ def _qualifiers(run: RunRows) -> list[Field]:
     """The task fields, and the file, in which the same case and repeat turn up more than once."""
     if run.source.log or not run.collides:
         return []
-    found = [*run.present("benchmark"), FILE]
+    sections = [field for field in run.fields.usual(names.SECTION) if field in run.roles["descriptive"]]
+    found = [*run.present("benchmark"), FILE, *sections]
     return [field for field in found if field not in run.case_fields and run.separates(field)]
 
 

@@ -12,6 +12,8 @@ def _words(text: str) -> tuple[str, ...]:
 CASE = _words("""case_id case test_case_id test_id example_id item_id question_id sample_id instance_id problem_id
     task_id query_id prompt_id qid custom_id""")
 MAYBE_CASE = _words("id uid uuid doc_id test_case test_name")  # may as well differ in every row of every run
+# Failing those and a question, the only field with such a name is the id if no two rows share a value.
+OTHER_ID = re.compile(r"(?!row_)(.+_(id|idx|number|no)|idx|key|file_?name|example|sample)")
 REPEAT = _words("""repeat repeat_id repeat_index repeat_idx trial trial_id trial_index epoch rep repetition replicate
     attempt rollout""")
 MAYBE_REPEAT = _words("seed run_index iteration completion_id")  # only if it varies
@@ -20,14 +22,17 @@ RUN = _words("""run run_name variant arm system experiment model model_name mode
     prompt_version prompt_name version run_id temperature""")
 GROUP = _words("group group_id cluster cluster_id document_id conversation_id")
 BENCHMARK = _words("task task_name subtask subject benchmark benchmark_id dataset suite repo repository")
+SECTION = _words("category topic domain subset split section language lang")  # ids may restart in each
 MEASURE = _words("metric metric_name scorer grader grader_name evaluator judge criterion")  # one row for each
 
 SCORE = _words("""score passed pass correct is_correct success is_success reward resolved is_resolved solved accuracy
-    acc exact_match em pass1 pass_1 pass_at_1 grade""")
+    acc exact_match em pass1 pass_1 pass_at_1 is_right grade""")
+DOUBTFUL_SCORE = _words("success is_success grade")  # as often that the call went through, or a school year
 MAYBE_SCORE = _words("result outcome verdict value rating status")  # only if its values read as scores
 SCORE_WORDS = frozenset(
     _words("""score scores correct correctness passed pass success accuracy acc match reward rating grade metrics f1
-    precision recall mrr ndcg bleu rouge faithfulness relevance relevancy groundedness coherence judge grader""")
+    precision recall mrr ndcg bleu rouge faithfulness relevance relevancy groundedness coherence similarity helpfulness
+    judge grader""")
 )
 
 STATUS = _words("status execution_status run_status")
@@ -41,6 +46,8 @@ EXPECTED = _words("""expected expected_output expected_answer reference referenc
 OUTPUT = _words("""output response completion model_output model_answer model_response actual_output generated_answer
     generation prediction predicted""")
 UNSURE_ANSWER = _words("answer label")  # the dataset's, the model's or the grader's: shown, but never compared
+TRUTH = _words("y_true true_label label labels true actual actual_label gold_label target ground_truth truth gold y")
+PREDICTION = _words("y_pred predicted_label pred_label prediction predictions predicted pred preds y_hat")
 CONVERSATION = _words("messages conversation transcript trajectory")
 TOKEN_PARTS = (_words("input_tokens prompt_tokens tokens_in"), _words("output_tokens completion_tokens tokens_out"))
 

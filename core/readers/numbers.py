@@ -15,6 +15,7 @@ from pairsight.core.results import OK, Coded, Floats, Mask
 SCORE_HINT = (
     "A score is a number, true or false, pass or fail, or empty. Correct it, or name another field with --score."
 )
+CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)")  # as Python and pandas print a duration
 Parser = Callable[[str, str], float | None]
 
 
@@ -50,6 +51,13 @@ def amounts(run: RunRows, field: Field, role: str) -> Floats:
 
     def parse(text: str, mark: str) -> float | None:
         text = cells.word(text).removeprefix("$")
+        if text == "-":
+            return np.nan
+        if role == "tokens" and mark == "," and cells.NUMBER_BY_MARK["."].fullmatch(text):
+            return None  # 1,234 tokens are whole
+        if role == "latency" and (clock := CLOCK.fullmatch(text)):
+            parts = zip(clock.groups("0"), (86400, 3600, 60, 1), strict=True)
+            return sum(float(part) * seconds for part, seconds in parts) / scale
         unit = re.fullmatch(r"(.*[0-9])\s*([a-z]+)", text)
         if role == "latency" and unit and unit[2] in names.SECONDS_PER:
             value = cells.number(unit[1], mark)

@@ -137,6 +137,10 @@ def _by_name(fields: Fields) -> dict[str, list[Field]]:
 
     found = {role: short(usual) for role, usual in names.PLAIN_ROLES.items()}
     found |= {role: fields.usual(names.PLAIN_ROLES[role]) for role in ("input", "expected", "output", "explanation")}
+    for role in ("latency", "cost", "tokens", "retries"):
+        found[role] = [field for field in found[role] if not _is_worded(fields, field)]
+    if found["input"] == [("text",)] and fields.usual(("prompt",)) and not found["output"]:
+        found["input"], found["output"] = [], found["input"]  # beside a prompt, the text is the answer to it
     found["case"] = values(names.CASE + names.MAYBE_CASE)
     found["repeat"] = short(names.REPEAT + names.MAYBE_REPEAT)
     found["run"], found["measure"] = short(names.RUN), short(names.MEASURE)
@@ -162,13 +166,25 @@ def _scores(fields: Fields, usual: list[Field], worded: list[Field]) -> list[Fie
     likely = [
         field for field in likely if names.key(field[-1]) != "status" or _has_verdicts(fields, field, cells.FAILS)
     ]
+    if usual and all(names.key(field[-1]) in names.DOUBTFUL_SCORE for field in top_level or usual):
+        named = [field for field in worded if _sounds_like_score(field[-1:])]
+        return list(dict.fromkeys(usual + likely + named + ([] if top_level else siblings)))
     return [*top_level] or list(dict.fromkeys(usual + siblings)) or list(dict.fromkeys(likely + worded))
 
 
 def _sounds_like_score(field: Field) -> bool:
     words = set(names.words(dotted(field)))
-    counts = {"count", "num", "n", "id", "version", "threshold", "answer", "index", "max"}
+    counts = {"count", "num", "n", "id", "version", "threshold", "index", "idx", "max"}
+    # answer_correct is a score, and correct_answer is not.
+    if names.words(field[-1])[-1] in ("answer", "option", "choice") or names.key(field[-1]) == "correct_label":
+        return False
     return bool(words & names.SCORE_WORDS) and not words & (names.RESOURCE_WORDS | counts)
+
+
+def _is_worded(fields: Fields, field: Field) -> bool:
+    """runtime: python3 is a setting."""
+    values = [value for value in fields.sampled(field) if cells.word(value) not in cells.EMPTY]
+    return bool(values) and all(value[0].isalpha() for value in values)
 
 
 def _has_verdicts(fields: Fields, field: Field, words: frozenset[str] = cells.PASSES | cells.FAILS) -> bool:

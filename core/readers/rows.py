@@ -42,6 +42,7 @@ class RunRows:
     name: str = ""  # empty when the source is the whole run
     wide: bool = False
     case_fields: tuple[Field, ...] = ()
+    case_prefix: str = ""
     measures: Measures | None = None
     used: dict[str, tuple[Field, ...]] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
@@ -111,7 +112,7 @@ class RunRows:
         if len(empty := np.flatnonzero(cases.codes < 0)):
             hint = "Fill it in, remove the row if it is a total or a note, or name another field with --case."
             raise self.fault(empty[0], f"The row has no case id in {self.shown(self.case_fields)}.", hint)
-        return cases
+        return Coded(cases.codes, [self.case_prefix + label for label in cases.labels]) if self.case_prefix else cases
 
     @cached_property
     def repeats(self) -> Coded | None:

@@ -107,7 +107,7 @@ def _exclusions(run: RunRows, executions: Executions, first_handle: int) -> tupl
     log = run.source.log
     if log is None or (("excluded_by",) not in run.fields.sample and ("excluded_reason",) not in run.fields.sample):
         return ()
-    rows = executions.row - first_handle
+    rows, score = executions.row - first_handle, scores.name(run)
     cases = run.cases.codes[np.searchsorted(run.rows, rows)]
     return tuple(
         HarnessExclusion(
@@ -118,4 +118,5 @@ def _exclusions(run: RunRows, executions: Executions, first_handle: int) -> tupl
         )
         for row, case, repeat in zip(rows.tolist(), cases.tolist(), executions.repeat.codes.tolist(), strict=True)
         if (found := log.executions[row]).excluded_by is not None or found.excluded_reason is not None
+        if not found.excluded_scores or score in found.excluded_scores
     )

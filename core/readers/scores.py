@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
+from shlex import quote
 
 import numpy as np
 
 from pairsight.core.errors import AmbiguityError, PairsightError
 from pairsight.core.plan import Plan
-from pairsight.core.readers import coding, names, numbers
+from pairsight.core.readers import cells, coding, names, numbers
 from pairsight.core.readers.fields import dotted
 from pairsight.core.readers.formats.table import EXPECTED_SHAPE, Field
 from pairsight.core.readers.roles import MOST_OTHER_SCORES
 from pairsight.core.readers.rows import Measures, RunRows
-from pairsight.core.results import Floats
+from pairsight.core.results import Floats, Mask
 
 IDENTIFYING = ("case", "repeat", "group", "execution", "row_id", "time")
 
@@ -29,6 +31,7 @@ def choose(runs: Sequence[RunRows], plan: Plan) -> None:
         found = [field for field in found if run.shown([field]) in in_all] or found
         if not found or not _all_equal(run, found):
             raise _which_score(run, found)
+        _require_no_confidence(run, found[0])
         run.used["score"] = (found[0],)
     first, last = runs[0], runs[-1]
     detected = not any("score" in run.roles.named for run in runs)
@@ -36,6 +39,8 @@ def choose(runs: Sequence[RunRows], plan: Plan) -> None:
     if detected and alike and names.key(name(first)) != names.key(name(last)):
         cause = f"The baseline's score is {name(first)}, which the candidate lacks."
         raise AmbiguityError(cause, option="candidate_score", choices=choices(last), file=last.source.path)
+    if plan.range is None and not is_resource(first):
+        _check_scale(first, last)
 
 
 def name(run: RunRows) -> str:
@@ -52,8 +57,18 @@ def others(run: RunRows) -> dict[str, Floats]:
     if run.measures:
         return run.measures.others
     fields = [field for field in run.roles["other_scores"] if (field,) != run.used.get("score")]
-    found = {_typed(run, field): numbers.scores_if_readable(run, field) for field in fields[:MOST_OTHER_SCORES]}
+    found = {
+        _typed(run, field): numbers.scores_if_readable(run, field, _not_excluded(run, field))
+        for field in fields[:MOST_OTHER_SCORES]
+    }
     return {key: scores for key, scores in found.items() if scores is not None}
+
+
+def _not_excluded(run: RunRows, field: Field) -> Mask | None:
+    """A score that was excluded in the harness keeps its old value, which only the chosen score has a use for."""
+    if not (log := run.source.log) or ("excluded_scores",) not in run.fields.sample:
+        return None
+    return np.array([field[-1] not in log.executions[row].excluded_scores for row in run.rows.tolist()])
 
 
 def choices(run: RunRows) -> list[str]:
@@ -139,10 +154,57 @@ def _all_equal(run: RunRows, fields: list[Field]) -> bool:
     )
 
 
+def _classifier_options(run: RunRows) -> str:
+    """The options that name a truth and a prediction, if two fields are named so and hold the same few classes."""
+    for truth, prediction in product(run.fields.usual(names.TRUTH), run.fields.usual(names.PREDICTION)):
+        if run.fields.has_few_values(truth) and run.fields.has_few_values(prediction):
+            true, predicted = (set(map(cells.label, run.fields.sampled(field))) for field in (truth, prediction))
+            if 2 * len(true & predicted) >= max(len(true), len(predicted), 1):
+                return f"--truth {quote(run.shown([truth]))} --prediction {quote(run.shown([prediction]))}"
+    return ""
+
+
+def _require_no_confidence(run: RunRows, field: Field) -> None:
+    """A classifier's `score` is how sure it was. Taken for the score, it would reward being sure and wrong."""
+    if "score" in run.roles.named or run.measures or run.source.log or names.key(field[-1]) != "score":
+        return
+    if (options := _classifier_options(run)) and any(0 < value < 1 for value in _sampled(run, field)):
+        cause = f"{run.shown([field])} may be a classifier's confidence. To compare its accuracy, add {options}."
+        raise AmbiguityError(cause, option="score", choices=[run.shown([field])], file=run.source.path)
+
+
+def _sampled(run: RunRows, field: Field) -> list[float]:
+    return [value for text in run.fields.sampled(field) if (value := cells.number(text)) is not None]
+
+
+def _check_scale(first: RunRows, last: RunRows) -> None:
+    """Shares against percentages would make either run the winner."""
+    if not any(10 < value <= 100 for run in (first, last) for value in _sampled(run, run.used["score"][0])):
+        return
+    for shares, percentages in ((first, last), (last, first)):
+        small, large = values(shares), values(percentages)
+        if (small > 0).any() and not (small > 1).any() and 2 * (large > 10).sum() > (large > 0).sum():
+            raise PairsightError(
+                f"The {shares.side}'s scores are at most 1, and the {percentages.side}'s reach {np.nanmax(large):g}.",
+                file=percentages.source.path,
+                hint="Save both on one scale. If they are on one, declare it, as in --range 0:100.",
+            )
+
+
+def _partly_filled(run: RunRows, found: list[Field]) -> str:
+    """In a log of several tasks, a score may belong to only some of them."""
+    counts = {_typed(run, field): int(run.pick(run.columns.filled(field)).sum()) for field in found}
+    partial = [f"{name} ({count:,})" for name, count in counts.items() if count < max(counts.values())]
+    return f" Of the {len(run.rows):,} executions, only some have {', '.join(partial[:5])}." if partial else ""
+
+
 def _which_score(run: RunRows, found: list[Field]) -> PairsightError:
+    if run.source.log:
+        found = sorted(found, key=lambda field: names.key(field[-1].partition(",")[0]) not in names.SCORE)
     known = list(dict.fromkeys([*(_typed(run, field) for field in found), *choices(run)]))
     labels = run.roles["output"] and (run.roles["expected"] or run.roles["answer"])
-    classifier = " For labels and predictions, add --truth FIELD --prediction FIELD." if labels and not found else ""
+    options = _classifier_options(run) or ("--truth FIELD --prediction FIELD" if labels else "")
+    classifier = f" For labels and predictions, add {options}." if options and not found else ""
     if not known:
         cause = f"No field holds scores. Its fields are: {', '.join(list(run.fields)[:30]) or 'none'}."
         if run.source.log:
@@ -151,4 +213,6 @@ def _which_score(run: RunRows, found: list[Field]) -> PairsightError:
             )
         return PairsightError(cause, file=run.source.path, hint=classifier.strip() or EXPECTED_SHAPE)
     cause = "Several fields could be the score." if found else f"No field has a usual name for a score.{classifier}"
+    if run.source.log and found:
+        cause = f"It has several scores. Name one, as in --score {quote(known[0])}.{_partly_filled(run, found)}"
     return AmbiguityError(cause, option="score", choices=known, file=run.source.path)

@@ -116,7 +116,15 @@ def _exploratory(pairing: Pairing, name: str) -> SliceField | None:
     found = _slice(name, np.arange(len(pairing.ids)), values, declared=False, benchmark=benchmark)
     most = min(len(found.case) // 2, len(pairing.ids) if benchmark else FEW_VALUES)
     is_measured = all(cells.PLAIN_NUMBER.fullmatch(value) for value in found.values) and len(found.values) > 12
-    return found if 0 < len(found.values) <= most and (benchmark or not is_measured) else None
+    if not 0 < len(found.values) <= most:
+        return None
+    return found if benchmark or (not is_measured and _can_be_judged(found)) else None
+
+
+def _can_be_judged(field: SliceField) -> bool:
+    """An answer or a title has a few common values and many rare ones, whose slices could show nothing."""
+    too_small = np.bincount(field.value) < min(FEWEST_GROUPS, len(field.case) // 4)
+    return bool(too_small.sum() <= max(2, len(too_small) // 3) and 2 * too_small.sum() <= len(too_small))
 
 
 def _is_benchmark(run: RunRows, field: Field) -> bool:

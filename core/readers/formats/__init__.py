@@ -1,6 +1,7 @@
 """Table formats, recognised by their content."""
 
 import codecs
+import re
 from pathlib import Path
 
 from pairsight.core.errors import PairsightError
@@ -8,6 +9,7 @@ from pairsight.core.readers.formats import compressed, delimited, json_rows, par
 from pairsight.core.readers.formats.table import NotATable, Table, Workbench
 
 HEAD_BYTES = 4096
+HEADLESS_JSON = re.compile(rb'\s*(?:[\]}]|[^\n]*?"\w[^"\n]*": ?(?:[\[{"\d-]|true|false|null))')
 
 
 def open_tables(file: Path, bench: Workbench, sure: bool) -> list[Table]:
@@ -33,7 +35,12 @@ def _open(file: Path, path: Path, head: bytes, bench: Workbench) -> list[Table]:
     if head.lstrip().startswith((b"```", b"//")):
         cause = "The file starts with a code fence or a comment."
         raise PairsightError(cause, file=file, record="line 1", hint="Remove it.")
-    return [(json_rows if json_rows.begins(head) else delimited).open_table(file, path, bench)]
+    if json_rows.begins(head):
+        return [json_rows.open_table(file, path, bench)]
+    if HEADLESS_JSON.match(head):
+        cause = "This is JSON whose beginning is missing."
+        raise PairsightError(cause, file=file, hint="Restore the file, or copy it again.")
+    return [delimited.open_table(file, path, bench)]
 
 
 def _looks_like_table(head: bytes) -> bool:

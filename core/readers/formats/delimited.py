@@ -135,7 +135,12 @@ def _dialect(file: Path, path: Path, bench: Workbench) -> tuple[str, list[Row]]:
 def _header_place(head: list[Row]) -> int:
     """Titles and notes above a table fill fewer cells than its header does, and have fewer usual names."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
-    enough = min(max(filled), max(3, max(filled) - 1))  # pandas leaves the name of its index empty
+    first = head[0][1]
+    # pandas leaves the name of its index empty. A title in the second column has a header under it.
+    unnamed_index = not first[0].strip() and filled[0] == len(first) - 1 == max(filled) - 1
+    if unnamed_index and not any(_usual(cells) > _usual(first) for _, cells in head[1:2]):
+        return 0
+    enough = min(max(filled), max(3, max(filled) - 1))
     return next(place for place, (_, cells) in enumerate(head) if _usual(cells) > 1 or filled[place] >= enough)
 
 

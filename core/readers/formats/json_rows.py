@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from pairsight.core.errors import PairsightError
-from pairsight.core.readers import limits, names
+from pairsight.core.readers import limits
+from pairsight.core.readers.formats.json_shapes import rows_within
 from pairsight.core.readers.formats.table import (
     EXPECTED_SHAPE,
     NotATable,
@@ -73,7 +74,7 @@ def open_table(file: Path, path: Path, bench: Workbench) -> Table:
     if second and (first.endswith(b"}") or second.startswith(b"{")) and not first.endswith(b"["):
         return Table(file, path, "JSON Lines", JsonLayout())
     document = _document(file, path)
-    return Table(file, write_lines(_rows_within(document, file), bench), "JSON", JsonLayout())
+    return Table(file, write_lines(rows_within(document, file), bench), "JSON", JsonLayout())
 
 
 def write_lines(rows: Iterable[Any], bench: Workbench) -> Path:
@@ -82,31 +83,6 @@ def write_lines(rows: Iterable[Any], bench: Workbench) -> Path:
     with path.open("w", encoding="utf-8", errors="replace") as stream:
         stream.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     return path
-
-
-def _rows_within(document: dict[str, Any], file: Path) -> list[Any]:
-    """The object's one list of rows; or the object itself, when it is an execution or a summary."""
-    if names.has(document, names.CASE) and names.has(document, names.SCORE):
-        return [document]
-    lists = dict(_lists(document, "", 3))
-    for usual in (names.CASE + names.MAYBE_CASE + names.INPUT, names.SCORE):
-        lists = {key: rows for key, rows in lists.items() if names.has(rows[0], usual)} or lists
-    if len(lists) > 1 and all(names.has(rows[0], names.SCORE) for rows in lists.values()):
-        cause = f"The file holds several lists of rows: {', '.join(list(lists)[:8])}."
-        raise PairsightError(cause, file=file, hint="Save each run's list as a file of its own.")
-    if len(lists) != 1:
-        return [document]
-    (rows,) = lists.values()
-    is_execution = names.has(document, names.CASE + names.MAYBE_CASE) and names.has(document, names.SCORE)
-    return [document] if is_execution and not names.has(rows[0], names.SCORE) else rows
-
-
-def _lists(holder: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
-    for key, value in holder.items():
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            yield prefix + key, value
-        elif isinstance(value, dict) and depth > 1:
-            yield from _lists(value, f"{prefix}{key}.", depth - 1)
 
 
 def _document(file: Path, path: Path) -> Any:

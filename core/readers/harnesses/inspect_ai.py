@@ -91,7 +91,8 @@ def _read_log(path: Path) -> tuple[Header, Part]:
         returned = {sample.output.model for sample in samples.values() if sample.output and sample.output.choices}
     spec, file_name = header.eval, str(path)
     executions = [execution(sample, file_name, position, spec.model) for position, sample in samples.items()]
-    grader = _grader(spec)
+    named = _named_grader(spec)
+    grader = named if named is None else named or spec.model
     unscored = {} if any(each.scores for each in executions) else dict.fromkeys(_scorers(spec))
     for each in executions:
         each.grader = grader
@@ -164,12 +165,12 @@ def _headline(spec: Spec) -> str | None:
     return ".".join(names) or None
 
 
-def _grader(spec: Spec) -> str | None:
-    """The model behind a task's only scorer. Unless told otherwise, Inspect's own graders use the evaluated model."""
+def _named_grader(spec: Spec) -> str | None:
+    """The model behind a task's only scorer. Empty if none is named: Inspect then uses the evaluated model."""
     if _scorers(spec) not in (["model_graded_qa"], ["model_graded_fact"]):
         return None
     options = dig(spec.scorers, 0, "options")
-    chosen = dig(options, "model") or dig(spec.model_roles, str(dig(options, "model_role") or "grader")) or spec.model
+    chosen = dig(options, "model") or dig(spec.model_roles, str(dig(options, "model_role") or "grader")) or ""
     return ", ".join(str(dig(model, "model") or model) for model in items(chosen) or [chosen])
 
 
@@ -208,6 +209,12 @@ def _findings(path: Path, header: Header, has_samples: bool) -> tuple[Finding, .
     findings = []
     if state := _ending(header) or ("" if has_samples else "the log holds no samples"):
         findings.append(unfinished(path, state))
+    if _named_grader(spec := header.eval) == "":
+        message = (
+            f"{spec.model} graded its own answers, since {_scorers(spec)[0]} names no grader. Two models then have "
+            "two graders. To give them one, run on each log: inspect score LOG --model-role grader=MODEL"
+        )
+        findings.append(Finding("self-graded", "warning", message))
     reducers = [str(name) for name in items(dig(header.eval.config, "epochs_reducer"))]
     if reducers and "mean" not in reducers:
         message = f"Inspect combined epochs by {', '.join(reducers)}. Here they are averaged, so its figure can differ."

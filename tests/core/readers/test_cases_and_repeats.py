@@ -155,3 +155,16 @@ def test_a_damaged_shard_is_not_passed_over(tmp_path):
     save(tmp_path / "run" / "part-b", '{"case_id": "x", "score": 1}\n{"case_')
     error = refusal(tmp_path / "run")
     assert (error.file[-6:], error.record) == ("part-b", "line 2")
+
+
+def test_the_only_field_that_is_named_like_an_id_is_the_id(tmp_path):
+    assert scores(read_one(save(tmp_path / "a", "image_id,score\nx,1\ny,0\n"))) == {"x": [1], "y": [0]}
+    for text in ("user_id,score\nx,1\nx,0\n", "index,score\n0,1\n1,0\n", "a_id,b_id,score\nx,y,1\ny,x,0\n"):
+        assert refusal(save(tmp_path / "b", text)).option == "case"
+
+
+def test_ids_that_restart_in_each_category_are_not_repeats(tmp_path):
+    path = save(tmp_path / "a", "id,category,question,score\n1,math,Why?,1\n1,law,How?,0\n")
+    assert scores(read_one(path)) == {"math/1": [1], "law/1": [0]}
+    unproven = save(tmp_path / "b", "id,category,score\n1,math,1\n2,math,1\n1,law,0\n")
+    assert refusal(unproven).choices == ("category,id", "id")

@@ -27,6 +27,8 @@ def test_a_mistyped_field_is_refused_with_the_nearest_name(tmp_path):
     ("fields", "status"),
     [
         *(({"error": nothing}, OK) for nothing in ("", "none", "False", False, None, 0, [], {})),
+        ({"error": {"code": None, "message": ""}}, OK),
+        ({"error": {"code": None, "message": "boom"}}, ERROR),
         ({"error": "HTTP 500"}, ERROR),
         ({"error": True}, ERROR),
         ({"error": "Request timed out"}, TIMEOUT),
@@ -168,3 +170,64 @@ def test_a_long_status_still_counts(tmp_path):
 
 def test_one_object_among_the_scores_does_not_become_the_score(tmp_path):
     assert refusal(write(tmp_path / "a", rows([1, 0, {"value": 1}]))).record == "record 3"
+
+
+def test_a_field_with_many_rare_values_is_no_exploratory_slice(tmp_path):
+    records = rows(
+        [1] * 60, reply=lambda case: f"r{case}" if case < 12 else "yes", topic=lambda case: min(case // 19, 3)
+    )
+    path = write(tmp_path / "a", records)
+    assert [field.name for field in read_one(path).slices] == ["topic"]
+    assert len(slice_cases(read_one(path, slice="reply"), "reply")) == 13
+
+
+@pytest.mark.parametrize("rival", [{"judge_score": 0}, {"verdict": "incorrect"}, {"metrics": {"accuracy": 0}}])
+def test_the_success_of_a_call_does_not_outrank_a_grade(tmp_path, rival):
+    assert len(refusal(write(tmp_path / "a", [{"id": "a", "success": True, **rival}])).choices) == 2
+    alone = write(tmp_path / "b", [{"id": "a", "success": True, "metrics": {"steps": 7}}])
+    assert scores(read_one(alone)) == {"a": [1]}
+
+
+def test_a_classifiers_confidence_is_not_taken_for_its_score(tmp_path):
+    path = write(tmp_path / "a", rows([0.9, 0.8], label=lambda case: case, predicted_label=1.0))
+    assert "--truth label --prediction predicted_label" in refusal(path).cause
+    assert scores(read_one(path, score="score")) == {"q0": [0.9], "q1": [0.8]}
+    graded = write(tmp_path / "b", rows([0, 1], label=lambda case: case, predicted_label=1))
+    assert scores(read_one(graded)) == {"q0": [0], "q1": [1]}
+
+
+def test_the_correct_answer_is_no_score_and_answer_correctness_is_one(tmp_path):
+    path = write(tmp_path / "a", [{"id": "a", "correct_answer": 3, "correct_option": 2, "answer_correctness": 0.5}])
+    assert scores(read_one(path)) == {"a": [0.5]}
+
+
+def test_shares_are_not_compared_with_percentages(tmp_path):
+    paths = pair(tmp_path, rows([0.9, 0.7, 0]), rows([80, 60, 0]))
+    assert "--range" in refusal(*paths).hint
+    assert scores(read(*paths, range="0:100"), "candidate")["q0"] == [80]
+
+
+@pytest.mark.parametrize(
+    ("text", "score"),
+    [("✅ PASS", 1), ("❌ Fail", 0), ("✔\ufe0f", 1), ("T", 1), ("F", 0), ("OK", 1), ([False], 0), ("skipped", None)],
+)
+def test_more_ways_to_write_a_score(tmp_path, text, score):
+    assert scores(read_one(write(tmp_path / "a", rows([1, 1], score=[1, text].__getitem__))))["q1"] == [score]
+
+
+@pytest.mark.parametrize("text", ["✅ FAIL", [1, 0]])
+def test_a_score_that_says_two_things_is_refused(tmp_path, text):
+    assert refusal(write(tmp_path / "a", rows([1, 1], score=[1, text].__getitem__))).record == "record 2"
+
+
+def test_amounts_as_python_and_spreadsheets_print_them(tmp_path):
+    durations = ["0:01:01.5", "1 days 00:00:01"]
+    records = rows([1, 0], duration=durations.__getitem__, tokens="1,234", cost=["-", "$2"].__getitem__)
+    executions = read_one(write(tmp_path / "a", records)).baseline.executions
+    assert (executions.latency.tolist(), executions.tokens[0], executions.cost[1]) == ([61.5, 86401], 1234, 2)
+    assert read_one(write(tmp_path / "b", rows([1], runtime="python3"))).baseline.executions.latency is None
+
+
+def test_the_text_beside_a_prompt_is_the_output(tmp_path):
+    results = read_one(write(tmp_path / "a", rows([1], prompt="Say it", text="It.")))
+    assert (results.baseline.mapping["output"], results.baseline.executions.item) == ("text", {})

@@ -112,3 +112,41 @@ def test_reading_files_imports_no_dataframe_library(tmp_path):
         f"load([{path!r}] * 2, Plan()); print(sorted({{'pandas', 'pyarrow'}} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table"])
+def test_each_way_that_pandas_writes_json(tmp_path, orient):
+    frame = pd.DataFrame(rows([1, 0, 0.5, 1, 1]))
+    expected = {"q0": [1], "q1": [0], "q2": [0.5], "q3": [1], "q4": [1]}
+    frame.to_json(tmp_path / "a", orient=orient)
+    assert scores(read_one(tmp_path / "a")) == expected
+
+
+def test_an_unnamed_index_does_not_hide_the_header(tmp_path):
+    pd.DataFrame({"mark": [1, 0, 0]}, index=["x", "y", "z"]).to_csv(tmp_path / "a")
+    assert scores(read_one(tmp_path / "a", case="column 1", score="mark")) == {"x": [1], "y": [0], "z": [0]}
+
+
+FIVE = rows([1, 0, 1, 1, 0])
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {row["case_id"]: {"passed": row["score"]} for row in FIVE},
+        {"accuracy": 0.6, "results": {row["case_id"]: {"passed": row["score"]} for row in FIVE}},
+        {"eval": {row["case_id"]: [row] for row in FIVE}},
+        {name: [row[name] for row in FIVE] for name in FIVE[0]},
+        {"failures": FIVE[1::3], "results": FIVE},
+    ],
+)
+def test_rows_within_one_object(tmp_path, document):
+    found = scores(read_one(save(tmp_path / "a", json.dumps(document))))
+    assert found == {row["case_id"]: [row["score"]] for row in FIVE}
+
+
+def test_totals_by_category_are_not_cases_and_keys_that_count_are_not_ids(tmp_path):
+    totals = {topic: {"correct": 3, "total": 4} for topic in "abcde"}
+    assert refusal(save(tmp_path / "a", json.dumps(totals))).option == "case"
+    counted = {str(place): {"score": 1} for place in range(5)}
+    assert refusal(save(tmp_path / "b", json.dumps(counted))).choices == ("index", "@row")

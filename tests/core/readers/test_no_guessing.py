@@ -107,3 +107,8 @@ def test_outputs_that_look_like_rows_are_not_taken_as_rows(tmp_path):
 def test_half_an_emoji_does_not_stop_the_read(tmp_path):
     results = read_one(write(tmp_path / "a", rows([1, 0], output="cut \ud83d")))
     assert results.store.details(results.baseline.executions.row)[1].output == "cut ?"
+
+
+@pytest.mark.parametrize("text", ['\n  "task": {\n  "alias": "a"\n}}', 'q0", "score": 1}\n{"id": "q1", "score": 0}\n'])
+def test_json_without_its_beginning_is_called_that(tmp_path, text):
+    assert "beginning is missing" in refusal(save(tmp_path / "a.json", text)).cause

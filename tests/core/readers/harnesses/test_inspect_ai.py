@@ -19,6 +19,8 @@ from tests.core.readers.harnesses.logs import (
     save,
     unpacked,
 )
+from tests.core.readers.reading import read as read_runs
+from tests.core.readers.reading import read_one, refusal, scores
 
 CAPITALS = FIXTURES / "inspect_ai" / "capitals.eval"
 MATCHES = {
@@ -197,3 +199,34 @@ def test_text_is_never_taken_from_a_log_that_has_changed(tmp_path):
     repacked(tmp_path / CAPITALS.name, lambda name, data: data)
     with pytest.raises(PairsightError, match="changed since it was read"):
         detail(log, "France")
+
+
+def test_a_log_of_one_task_pairs_with_logs_of_several(tmp_path):
+    alone = save(tmp_path / "alone.json", small_log("CI", task="add"))
+    for task in ("add", "spell"):
+        save(tmp_path / "both" / f"{task}.json", small_log("IC", task=task))
+    assert scores(read_runs(alone, tmp_path / "both")) == {"add/0": [1], "add/1": [0]}
+    assert scores(read_runs(tmp_path / "both", alone), "candidate") == {"add/0": [1], "add/1": [0]}
+    assert scores(read_runs(alone, alone)) == {"0": [1], "1": [0]}
+
+
+def test_the_exclusion_of_one_score_leaves_the_others(tmp_path):
+    history = [{"value": "C"}, {"value": math.nan, "provenance": {"author": "ada"}}]
+    edited = {"scores": {"s": {"value": math.nan, "history": history}, "t": {"value": "I"}}}
+    path = save(tmp_path / "a.json", small_log([edited, {"scores": {"s": {"value": "C"}, "t": {"value": "C"}}}]))
+    assert [each.case for each in read_one(path, score="s").baseline.exclusions] == ["0"]
+    other = read_one(path, score="t").baseline
+    assert (other.exclusions, other.executions.score.tolist()) == ((), [0, 1])
+    assert math.isnan(other.executions.other_scores["s"][0])
+
+
+@pytest.mark.parametrize(("options", "found"), [({}, ["self-graded"]), ({"model": "lab/m"}, [])])
+def test_a_model_that_was_left_to_grade_itself_is_pointed_out(tmp_path, options, found):
+    document = small_log("C", scorers=[{"name": "model_graded_fact", "options": options}])
+    assert codes(read(save(tmp_path / "a.json", document))) == found
+
+
+def test_the_question_of_which_score_suggests_one_and_names_those_that_only_some_have(tmp_path):
+    samples = [{"scores": {"accuracy": {"value": 1}}}, {"scores": {"a": {"value": 1}, "accuracy": {"value": 0}}}]
+    error = refusal(save(tmp_path / "a.json", small_log(samples)))
+    assert error.cause.endswith("--score accuracy. Of the 2 executions, only some have a (1).")

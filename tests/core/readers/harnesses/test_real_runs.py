@@ -36,7 +36,7 @@ def test_each_pair_gives_the_known_answer(pair, monkeypatch, capsys):
     [
         ("inspect/odd-logs/*_popularity.json", 3, 2 / 3, ["unfinished-run"]),
         ("inspect/odd-logs/log_streaming.eval", 4, 0.75, []),
-        ("inspect/failed-run/*dbLE*", 9, 7 / 9, []),
+        ("inspect/failed-run/*dbLE*", 9, 7 / 9, ["self-graded"]),
         ("tau-bench/*/*.json", 200, 0.42, []),
     ],
 )
