@@ -12,6 +12,7 @@ from textual.screen import Screen
 
 from pairsight.tui.background import Background
 from pairsight.tui.dialogs.reader import in_words
+from pairsight.tui.hangup import watch_terminal
 from pairsight.tui.opening import Opener, Request
 from pairsight.tui.screens.base import BaseScreen
 from pairsight.tui.screens.start import StartScreen
@@ -55,6 +56,7 @@ class PairsightApp(App[None], inherit_bindings=False):
         if not self.is_headless and sys.platform != "win32":
             for number in (signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)
+            watch_terminal(lambda: self.call_later(self.exit), self.finish)
 
     async def on_event(self, event: events.Event) -> None:
         # Keys are handled here, one at a time. Sent through the widgets' queues, a burst of them could outrun the
