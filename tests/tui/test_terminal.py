@@ -27,12 +27,12 @@ def spelled_out(name):
 
 
 class Terminal:
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, pager="cat"):
         self.keyboard, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 240, 0, 0))
         command = [*PAIRSIGHT, *arguments]
         environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
-        environment |= {"TERM": "xterm-256color", "PAGER": "cat", "PYTHONUTF8": "1"}
+        environment |= {"TERM": "xterm-256color", "PAGER": pager, "PYTHONUTF8": "1"}
         self.process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
         os.close(theirs)
         self.received, self._read_up_to = b"", 0
@@ -80,3 +80,26 @@ def test_escape_sequences_and_markup_reach_the_terminal_only_as_visible_text(her
         os.close(terminal.keyboard)
     for sequence in ("\x1b]0;owned", "owned\x07", "\x1b[5i", "\x9b", "\u202e"):
         assert sequence not in terminal.received.decode(errors="replace")
+
+
+@pytest.mark.parametrize("in_pager", [False, True])
+def test_the_app_leaves_when_its_terminal_is_closed_without_a_signal(sample, in_pager):
+    terminal = Terminal(str(sample), "--author", "reviewer", pager="cat; cat <&2")
+    try:
+        terminal.expect("Disagreements")
+        terminal.expect("Seen", after="m")
+        if in_pager:
+            terminal.expect("Repeats", after="g\r")
+            terminal.expect("---- raw record", after="o")
+        os.close(terminal.keyboard)
+        terminal.process.wait(PATIENCE)
+    finally:
+        terminal.process.kill()
+    with Review.open([str(sample)]) as review:
+        assert review.state.seen == {"e-bike-03"}
+
+
+def test_the_demo_starts_from_a_recorded_plan(here):
+    subprocess.run([*PAIRSIGHT, "demo", "kept"], check=True, capture_output=True)
+    with Review.open(["kept"]) as review:
+        assert not review.notices

@@ -19,8 +19,11 @@ def demo(folder: Path | None, author: str | None) -> int:
 
     It is a throwaway copy, unless you name a new FOLDER to keep it in.
     """
+    from pairsight.core.record.folder import Record
+
     with tempfile.TemporaryDirectory(prefix="pairsight-") as scratch:
         folder = folder or Path(scratch, "sample")
         if not (folder / "plan.yaml").exists():
             shutil.copytree(str(files("pairsight.sample_runs") / "assistant"), folder, copy_function=shutil.copyfile)
+            Record.read(folder).amended({}, "sample")
         return show([str(folder)], {}, author)
