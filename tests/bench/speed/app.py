@@ -67,10 +67,19 @@ class TimedApp(PairsightApp):
         self._awaited = [(condition, asyncio.get_running_loop().create_future()) for condition in conditions]
         began = time.perf_counter()
         self.post_message(event) if isinstance(event, events.Paste) else self.send(event)
-        ended = await asyncio.wait_for(asyncio.gather(*(painted for _, painted in self._awaited)), PATIENCE)
+        try:
+            ended = await asyncio.wait_for(asyncio.gather(*(painted for _, painted in self._awaited)), PATIENCE)
+        except TimeoutError:
+            self.unresolved = TimeoutError(f"No frame showed the result of {event!r}.")
+            raise
         return [moment - began for moment in ended]
 
     async def rest(self):
+        """Until the keys are handled, and then the work that they set off. A pause alone is not enough on a busy
+        machine: the next action would be aimed at a list that is about to be replaced, and wait for ever."""
+        handled = asyncio.Event()
+        self.call_later(handled.set)
+        await handled.wait()
         await asyncio.sleep(KEY_REPEAT)
         while any(lane.busy for lane in self.background.lanes):
             await asyncio.sleep(KEY_REPEAT)
