@@ -1,12 +1,15 @@
 """The app's way to a review: calls run in order on its thread, and the panes see only frozen snapshots."""
 
+import threading
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from pairsight.core.analysis.comparison import Comparison
 from pairsight.core.finding import Finding
+from pairsight.core.readers.engine import Cancelled, Engine
 from pairsight.core.record.state import State
 from pairsight.core.review import Review
 from pairsight.tui.background import Failed, Lane
@@ -32,10 +35,18 @@ class Snapshot:
 
 
 class OpenReview:
-    def __init__(self, review: Review, lane: Lane) -> None:
-        self._review, self._lane = review, lane
+    def __init__(self, review: Review, engine: Engine, lane: Lane, resumed: bool) -> None:
+        self._review, self._engine, self._lane = review, engine, lane
+        self.resumed = resumed  # found from its result files, not named
         self.snapshot = Snapshot.of(review)
         self.changed: Callable[[Snapshot], None] = lambda before: None
+        self._had_folder = review.folder is not None
+        self._cancellations, self._attempting, self._lock = 0, False, threading.Lock()
+
+    @property
+    def started_in(self) -> Path | None:
+        """The folder, if an edit has created it since the review was opened."""
+        return None if self._had_folder else self._review.folder
 
     def read(
         self, work: Callable[[Review], Answer], done: Callable[[Answer], None], topic: str, failed: Failed | None = None
@@ -66,3 +77,35 @@ class OpenReview:
             done(outcome[0])
 
         self._lane.submit(lambda: (work(self._review), Snapshot.of(self._review)), show, failed, is_edit=is_edit)
+
+    def attempt(self, work: Callable[[Review], None], done: Callable[[None], None], failed: Failed) -> None:
+        """A change that writes nothing, so that `cancel` can stop it. It then fails with Cancelled."""
+        cancellations = self._cancellations
+
+        def go_on(attempting: bool) -> None:
+            with self._lock:
+                if cancellations != self._cancellations:
+                    raise Cancelled
+                self._attempting = attempting
+
+        def on_a_copy(review: Review) -> None:
+            # Only scans can be interrupted. An analysis runs to its end, and is thrown away with the copy.
+            trial = copy(review)
+            try:
+                with self._engine.task():
+                    go_on(attempting=True)
+                    work(trial)
+                go_on(attempting=False)
+            finally:
+                with self._lock:
+                    self._attempting = False
+            self._review = trial
+
+        self.change(on_a_copy, done, failed, is_edit=False)
+
+    def cancel(self) -> None:
+        """Stop the attempts, and never an edit that they are waiting behind."""
+        with self._lock:
+            self._cancellations += 1
+            if self._attempting:
+                self._engine.interrupt()

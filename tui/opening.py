@@ -1,19 +1,20 @@
 """Opening reviews and closing them again. The heavy imports happen here, on the review's thread."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
+from pairsight.core.errors import AmbiguityError, PairsightError
 from pairsight.core.plan import Plan
 from pairsight.tui.background import Background
 
 if TYPE_CHECKING:
     from pairsight.core.analysis.ranking import Ranking
     from pairsight.core.readers.engine import Engine
-    from pairsight.core.review import Review
     from pairsight.tui.open_review import OpenReview
 
     Opened = OpenReview | Ranking
@@ -23,20 +24,22 @@ if TYPE_CHECKING:
 class Request:
     sources: tuple[str, ...]
     options: Mapping[str, object]
+    is_picking: bool = False
 
     def settled(self, option: str, choice: str) -> "Request":
-        return replace(self, options={**self.options, option: choice})
+        return replace(self, options={**self.options, option: choice}, is_picking=True)
 
 
 class Opener:
     def __init__(self, author: str | None) -> None:
         self._author = author
         self._engines: list[Engine] = []
-        self._reviews: dict[Review, bool] = {}  # and whether each had no folder when it was opened
+        self._reviews: list[OpenReview] = []
 
     def open(self, request: Request, background: Background) -> "Opened":
         from pairsight.core.analysis.ranking import is_ranking, rank
         from pairsight.core.readers.engine import Engine
+        from pairsight.core.record.paths import review_folder
         from pairsight.core.review import Review
         from pairsight.tui.open_review import OpenReview
 
@@ -46,9 +49,16 @@ class Opener:
         self._engines.append(engine)
         if is_ranking(request.sources, _runs_of(request)):
             return rank(request.sources, Plan.of(**request.options), engine)
-        review = Review.open(request.sources, request.options, author=self._author, engine=engine, resume=True)
-        self._reviews[review] = review.folder is None
-        return OpenReview(review, background.review)
+        try:
+            review = Review.open(request.sources, request.options, author=self._author, engine=engine, resume=True)
+        except AmbiguityError:
+            # Someone who is already picking has passed the reviews by, and may want another pair of runs.
+            if request.is_picking or not (folder := _only_review(request)):
+                raise
+            review = Review.open([str(folder)], request.options, author=self._author, engine=engine)
+        resumed = review.folder is not None and review_folder(request.sources[0]) is None
+        self._reviews.append(OpenReview(review, engine, background.review, resumed))
+        return self._reviews[-1]
 
     def progress(self) -> float | None:
         return self._engines[-1].progress() if self._engines else None
@@ -67,8 +77,23 @@ class Opener:
             engine.close()
 
     def whereabouts(self) -> list[str]:
-        started = [review.folder for review, is_new in self._reviews.items() if is_new and review.folder]
-        return [f"The review is saved in {nearby(folder)}" for folder in started]
+        return [f"The review is saved in {nearby(each.started_in)}" for each in self._reviews if each.started_in]
+
+
+def _only_review(request: Request) -> Path | None:
+    """The review of these files that has the runs named so far, if there is just one: it holds the other answers."""
+    from pairsight.core.record.folder import Record
+    from pairsight.core.record.paths import PLAN_FILE, REVIEWS
+
+    runs = {name: request.options[name] for name in ("baseline", "candidate") if request.options.get(name)}
+    fitting = []
+    for path in REVIEWS.glob(f"*/{PLAN_FILE}"):
+        with suppress(PairsightError):
+            record = Record.read(path)
+            wanted = Record.proposed(record.folder, request.sources, record.plan.changed(**runs))
+            if wanted.typed == record.typed:
+                fitting.append(record.folder)
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _runs_of(request: Request) -> Plan:

@@ -108,7 +108,7 @@ async def started(*sources, size=SMALL, author="reviewer", **options):
     """The app from its first frame."""
     app = PairsightApp([str(source) for source in sources], options, author)
     try:
-        async with app.run_test(size=size, notifications=True) as pilot:
+        async with app.run_test(size=size) as pilot:
             yield Person(pilot)
     finally:
         assert app.finish() == []

@@ -5,7 +5,10 @@ import os
 import re
 import tempfile
 from contextlib import chdir
+from datetime import UTC, datetime, timedelta
+from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 from xml.sax.saxutils import escape
 
 from pairsight.tui.drawing.line import cells
@@ -52,7 +55,14 @@ def _box(x, y, width, height, colour):
 
 
 async def pictures() -> dict[str, str]:
-    """Works in the current folder."""
+    """Works in the current folder. The log's times are made up, so that the pictures change only with the app."""
+    times = (datetime(2026, 3, 11, 10, tzinfo=UTC) + timedelta(minutes=minutes) for minutes in count())
+    with patch("pairsight.core.record.event_file.datetime", wraps=datetime) as clock:
+        clock.now.side_effect = times
+        return await _tour()
+
+
+async def _tour() -> dict[str, str]:
     taken = {}
     copy_of_sample(Path.cwd())
     async with opened("assistant", size=NARROW) as person:

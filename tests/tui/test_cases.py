@@ -140,3 +140,21 @@ async def test_every_pane_and_dialog_survives_a_terminal_that_is_far_too_small(s
             await person.type(keys)
             await person.press("escape")
         assert not person.app.front._faults
+
+
+async def test_an_empty_list_says_why_and_offers_only_keys_that_work(here):
+    async with opened(*runs.pair(here, *runs.table(10, 0, 0, 2))) as person:
+        await person.press("2")
+        assert person.reads("The runs agree on every case")
+        assert "f subset" in person.lines[-1] and "label" not in person.lines[-1]
+
+
+async def test_scores_without_bounds_are_not_marked_as_partial(here):
+    async with opened(*runs.pair(here, runs.rows([12.5, 40, 7, 310]), runs.rows([14, 22, 7, 280]))) as person:
+        assert "310" in person.cursor_row and "◐" not in person.screen
+
+
+async def test_an_exclusion_adds_no_column_that_says_the_same_of_every_case(here):
+    async with opened(*runs.pair(here, *runs.table(10, 3, 1, 2))) as person:
+        await person.type("xbroken", "enter")
+        assert "1 case excluded" in person.header and "evidence" not in person.screen

@@ -1,7 +1,7 @@
 import math
 import random
 
-from pairsight.tui.drawing.blocks import paragraph, shortened, table
+from pairsight.tui.drawing.blocks import paragraph, sentences, shortened, table
 from pairsight.tui.drawing.line import Line, cells
 from pairsight.tui.drawing.passage import compared
 from pairsight.tui.drawing.plots import Axis
@@ -59,3 +59,8 @@ def test_a_bar_crosses_zero_only_if_its_interval_does():
     assert "┣┿" in axis.interval(-0.001, 0.5, 1, "warn").plain
     unbounded = axis.interval(-math.inf, 0.5, math.inf, "warn").plain
     assert (unbounded[0], unbounded[-1]) == ("◂", "▸")
+
+
+def test_a_list_of_facts_breaks_only_between_them():
+    lines = sentences(["20 errors · 0 missing outcomes", "Next."], 20)
+    assert [line.plain for line in lines] == ["20 errors", "  0 missing outcomes", "Next."]

@@ -105,3 +105,16 @@ async def test_a_decision_on_evidence_that_has_since_changed_is_refused_and_the_
             other.exclude(other.target(cases=["parking-01"]), "invalid-fixture", "broken")
         await person.type("not yet", "enter")
         assert person.reads("The evidence has changed") and "1 case excluded" in person.header
+
+
+@pytest.mark.parametrize(
+    ("keys", "problem"), [(["X"], "There are no results at this path."), ([*"pmargin", "enter"], "margin:")]
+)
+async def test_a_mistyped_path_or_rule_comes_back_to_be_corrected(sample, keys, problem):
+    async with opened(sample) as person:
+        await person.press(*keys)
+        assert "enter save" not in person.screen
+        await person.type("mistyped", "enter")
+        assert person.reads("› mistyped") and person.reads(problem)
+        await person.press("escape")
+        assert person.app.front.dialog is None

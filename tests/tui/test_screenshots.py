@@ -4,9 +4,10 @@ from tests.tui.key_reference import DOCS
 from tests.tui.screenshots import pictures
 
 
-async def test_the_guides_pictures_can_be_taken_and_name_no_path_or_address(here):
+async def test_the_guides_pictures_can_be_taken_and_name_no_path_address_or_real_time(here):
     taken = await pictures()
     assert set(re.findall(r"images/(\w+)\.svg", (DOCS / "reviewer.md").read_text(encoding="utf-8"))) == set(taken)
+    assert ">03-11<" in taken["record"]
     for svg in taken.values():
         assert "BETTER" in svg and here.name[:12] not in svg
         assert re.findall(r"https?://[^\"]+", svg) == ["http://www.w3.org/2000/svg"]

@@ -2,6 +2,9 @@ import subprocess
 import sys
 import threading
 
+import pytest
+
+from pairsight.core.readers.store import FileStore
 from pairsight.core.review import Review
 from tests import runs
 from tests.tui.driving import PATIENCE, opened, started
@@ -33,10 +36,10 @@ async def test_the_first_edit_starts_a_review_and_the_next_start_resumes_it(here
         await person.press("j", "enter", "1", "4", "5", "2")
         assert not (here / "reviews").exists()
         await person.press("m")
-        await person.until(lambda: "reviews/a-vs-b" in person.screen)
+        assert "reviews/a-vs-b" in person.lines[-1] and person.screen.count("reviews/") == 1
         assert person.app.opener.whereabouts() == ["The review is saved in reviews/a-vs-b"]
     async with opened(*files) as person:
-        assert "1 of 4 read" in person.screen
+        assert "1 of 4 read" in person.screen and "Resumed reviews/a-vs-b" in person.lines[-1]
 
 
 async def test_pickers_settle_which_runs_to_compare(here):
@@ -47,6 +50,26 @@ async def test_pickers_settle_which_runs_to_compare(here):
         assert "Choose the candidate" in person.screen
         await person.click("large")
         assert "small 33.3% → large 66.7%" in person.header and person.app.unresolved is None
+
+
+async def test_a_review_made_through_pickers_is_resumed_without_them_while_it_is_the_only_one_that_fits(here):
+    records = [row for name in ("small", "medium", "large") for row in runs.rows([1, 0, name == "large"], run=name)]
+    file = runs.write(here / "all.jsonl", records)
+    async with opened(file) as person:
+        await person.click("small")
+        await person.click("large")
+        await person.press("m")
+    async with opened(file) as person:
+        assert "Resumed reviews/small-vs-large" in person.lines[-1] and "1 of 1 read" in person.screen
+    async with opened(file, baseline="medium") as person:
+        await person.click("large")
+        await person.press("m")
+    async with opened(file, baseline="medium") as person:
+        assert "Resumed reviews/medium-vs-large" in person.lines[-1]
+    async with opened(file) as person:
+        assert "Choose the baseline" in person.screen
+        await person.click("small")
+        assert "Choose the candidate" in person.screen
 
 
 async def test_an_unreadable_file_is_explained_and_can_be_tried_again(here):
@@ -74,6 +97,58 @@ async def test_loading_can_be_cancelled(here, monkeypatch):
         await person.until(lambda: person.app.background.review.wait(0))
         await person.settle()
         assert "Cancelled" in person.screen
+
+
+@pytest.mark.parametrize(("slow", "keys"), [("reload", "R"), ("explore", [*"pmargin", "enter", *"0.05", "enter"])])
+async def test_reloading_and_exploring_can_be_cancelled_however_far_they_got(sample, monkeypatch, slow, keys):
+    worked, released, real = threading.Event(), threading.Event(), getattr(Review, slow)
+
+    def held(*arguments, **options):
+        real(*arguments, **options)
+        worked.set()
+        released.wait(PATIENCE)
+
+    monkeypatch.setattr(Review, slow, held)
+    async with opened(sample) as person:
+        with Review.open([str(sample)], author="colleague") as other:
+            other.exclude(other.target(cases=["parking-01"]), "invalid-fixture", "ambiguous")
+        person.send(*keys)
+        await person.until(lambda: worked.is_set() and "esc cancels" in person.header)
+        person.send("escape")
+        await person.until(lambda: "esc cancels" not in person.header)
+        released.set()
+        await person.settle()
+        await person.press("m")
+        assert "excluded" not in person.header and "EXPLORATORY" not in person.header
+        assert "1 of 59 read" in person.screen and person.reads("extension cord")
+
+
+async def test_cancelling_interrupts_a_scan(sample, monkeypatch):
+    scanning = threading.Event()
+
+    def endless(review):
+        while True:
+            with review._engine.cursor() as cursor:
+                scanning.set()
+                cursor.execute("SELECT sum(range) FROM range(10000000)").fetchall()
+
+    monkeypatch.setattr(Review, "reload", endless)
+    async with opened(sample) as person:
+        person.send("R")
+        await person.until(scanning.is_set)
+        await person.press("escape")
+        assert "Cancelled" in person.lines[-1]
+
+
+async def test_keys_are_answered_while_a_cases_text_is_still_being_read(sample, monkeypatch):
+    released, real = threading.Event(), FileStore.details
+    async with opened(sample) as person:
+        monkeypatch.setattr(FileStore, "details", lambda *arguments: released.wait(PATIENCE) and real(*arguments))
+        person.send("j", "m", "]")
+        await person.until(lambda: "1 of 59 read" in person.screen and "Reading…" in person.screen)
+        assert "tent-02" in person.cursor_row
+        released.set()
+        await person.until(lambda: "Case tent-02" in person.screen)
 
 
 async def test_several_candidates_give_one_table_whose_rows_open_as_reviews(here, size):

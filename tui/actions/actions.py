@@ -7,6 +7,7 @@ from pairsight.core.review import Review
 from pairsight.tui.dialogs.form import Form, Prompt
 from pairsight.tui.dialogs.reader import in_words
 from pairsight.tui.open_review import Snapshot
+from pairsight.tui.opening import nearby
 
 if TYPE_CHECKING:
     from pairsight.tui.screens.review import ReviewScreen
@@ -22,16 +23,25 @@ class Actions:
 
     def save(self, edit: Callable[[Review], object], said: str = "", form: Form | None = None) -> None:
         """Says `said`, or what the edit returns, once it is on disk. A failure brings the form back as it was typed."""
+        had_folder = self.snapshot.folder is not None
+
+        def saved(answer: object) -> None:
+            folder = None if had_folder else self.snapshot.folder
+            started = f"Started a review in {nearby(folder)} · " if folder else ""
+            self.screen.say(f"✓ {started}{said or answer}", "good")
 
         def failed(error: Exception) -> None:
             self.review.catch_up()
             if form is None:
                 self.screen.show_error(error, "Not saved")
             else:
-                form.closed, form.problem = False, f"Not saved. {in_words(error)}"
-                self.screen.ask(form)
+                self.ask_again(form, f"Not saved. {in_words(error)}")
 
-        self.review.change(edit, lambda answer: self.screen.say(f"✓ {said or answer}", "good"), failed)
+        self.review.change(edit, saved, failed)
+
+    def ask_again(self, form: Form, problem: str) -> None:
+        form.closed, form.problem = False, problem
+        self.screen.ask(form)
 
     def save_typed(
         self, title: str, intro: str, edit: Callable[[Review, str], object], said: str = "", text: str = ""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from pairsight.core.record.paths import holds_results
 from pairsight.core.results import BOTH, Role
 from pairsight.core.review import Effect, Review, Target
 from pairsight.core.wording.numbers import count, shorten
@@ -74,10 +75,19 @@ class Excluding(Actions):
 
     def do_replace(self) -> None:
         intro = "The path of the rerun's results. The originals stay in view, and the statement says what was replaced."
-        self.screen.ask(Prompt("Replace by a rerun", intro, self._replace_from, required="Give a path."))
 
-    def _replace_from(self, typed: str) -> None:
-        path, marked = Path(typed).expanduser(), sorted(self.screen.cases.marked)
+        def entered(typed: str) -> None:
+            path = Path(typed).expanduser()
+            if holds_results(str(path)):
+                self._replace_from(path)
+            else:
+                self.ask_again(prompt, "There are no results at this path.")
+
+        prompt = Prompt("Replace by a rerun", intro, entered, required="Give a path.", verb="preview")
+        self.screen.ask(prompt)
+
+    def _replace_from(self, path: Path) -> None:
+        marked = sorted(self.screen.cases.marked)
         scopes: dict[str, tuple[Role, Target | None]] = {
             f"{role} errors and gaps": (role, None) for role in reversed(BOTH)
         }

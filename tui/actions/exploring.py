@@ -1,13 +1,20 @@
 """Trying other rules, saving them to the plan, and keeping up with the disk."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from pairsight.core.errors import AmbiguityError
 from pairsight.core.plan import OPTIONS, as_typed
+from pairsight.core.readers.engine import Cancelled
 from pairsight.core.review import Review
 from pairsight.tui.actions.actions import Actions
 from pairsight.tui.dialogs.form import Prompt
 from pairsight.tui.dialogs.picker import Choice, Picker, picker_for
+from pairsight.tui.dialogs.reader import in_words
+
+if TYPE_CHECKING:
+    from pairsight.tui.screens.review import ReviewScreen
 
 EXPLORABLE = (
     "score",
@@ -30,8 +37,18 @@ _BACK, _SAVE = "back to the plan", "save to the plan"
 
 
 class Exploring(Actions):
-    changes: tuple[str, ...] = ()  # on disk, since the review was read
-    working = ""
+    def __init__(self, screen: "ReviewScreen") -> None:
+        super().__init__(screen)
+        self.changes: tuple[str, ...] = ()  # on disk, since the review was read
+        self._doing: list[str] = []
+
+    @property
+    def status(self) -> str:
+        return f"{self._doing[0]}… esc cancels" if self._doing else ""
+
+    def cancel(self) -> None:
+        self._doing = []
+        self.review.cancel()
 
     def do_explore(self) -> None:
         choices = [Choice(_BACK, "Forget what you tried"), Choice(_SAVE, "Keep it, as an amendment")]
@@ -60,9 +77,9 @@ class Exploring(Actions):
         results, title = comparison.cases.results, f"Try another {name.replace('_', ' ')}"
         named: Mapping[str, Sequence[str]] = {"score": results.score_choices, "group": ("none", *results.group_choices)}
 
-        def entered(value: str) -> None:
+        def entered(value: str, prompt: Prompt | None = None) -> None:
             earlier = comparison.plan.typed().get(name, [])
-            self._explore({name: [*earlier, value] if option.many and value else value or None})
+            self._explore({name: [*earlier, value] if option.many and value else value or None}, prompt)
 
         if choices := named.get(name, option.choices):
             listed = [Choice(choice) for choice in dict.fromkeys(choices)]
@@ -70,32 +87,44 @@ class Exploring(Actions):
         else:
             example = f" For example: {option.example}." * bool(option.example)
             intro = f"{option.help}{example}\nNow: {self._current(name)}. Leave it empty for the default."
-            self.screen.ask(Prompt(title, intro, entered))
+            prompt: Prompt = Prompt(title, intro, lambda value: entered(value, prompt), verb="try")
+            self.screen.ask(prompt)
 
-    def _explore(self, options: Mapping[str, object]) -> None:
+    def _explore(self, options: Mapping[str, object], prompt: Prompt | None = None) -> None:
         def failed(error: Exception) -> None:
             if isinstance(error, AmbiguityError):
                 self.screen.ask(picker_for(error, lambda choice: self._explore({**options, error.option: choice})))
+            elif prompt:
+                self.ask_again(prompt, in_words(error))
             else:
                 self.screen.show_error(error)
 
-        self._rework("recomputing…", lambda review: review.explore(**options), "", failed)
+        self._rework("recomputing", lambda review: review.explore(**options), "", failed)
 
     def _rework(
         self, doing: str, work: Callable[[Review], None], said: str, failed: Callable[[Exception], None]
     ) -> None:
+        pending = self._doing  # cancelling starts another list
+
         def done(_: None) -> None:
-            self.working, self.changes = "", ()
+            pending.remove(doing)
+            self.changes = ()
             if said:
                 self.screen.say(said)
             self.screen.sync()
 
         def stopped(error: Exception) -> None:
-            self.working = ""
-            failed(error)
+            pending.remove(doing)
+            if isinstance(error, Cancelled):
+                self.screen.say("Cancelled. Nothing was changed.")
+                # The interrupt also stopped whatever else was being read.
+                self.screen.prepare()
+                self.screen.browsing.relist()
+            else:
+                failed(error)
 
-        self.working = doing
-        self.review.change(work, done, stopped, is_edit=False)
+        pending.append(doing)
+        self.review.attempt(work, done, stopped)
 
     def do_save_plan(self) -> None:
         if self.snapshot.explored:
@@ -104,7 +133,7 @@ class Exploring(Actions):
             self.screen.say("Nothing differs from the plan. p tries another rule.")
 
     def do_reload(self) -> None:
-        self._rework("reloading…", Review.reload, "Reloaded.", self.screen.show_error)
+        self._rework("reloading", Review.reload, "Reloaded.", partial(self.screen.show_error, title="Not reloaded"))
 
     def poll(self) -> None:
         def found(changes: tuple[str, ...]) -> None:

@@ -74,7 +74,7 @@ class Reading(Actions):
     def _step(self, baseline: int, candidate: int) -> None:
         shown = self._on_show()
         if all(len(history) < 2 for history, _ in shown.values()):
-            self.screen.say("There is no other repeat.")
+            self.screen.say("There is no other repeat." if shown else "No case is listed.")
             return
         self._positions = shown["baseline"][1] + baseline, shown["candidate"][1] + candidate
         self.show_case()

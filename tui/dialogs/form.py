@@ -12,13 +12,15 @@ LABEL_WIDTH = 8
 
 
 class Form(Dialog):
+    verb = "save"  # what Enter does
+
     def __init__(self, title: str, field: Field, required: str = "") -> None:
         """`required` is what to say when the text is empty; without it, empty text is allowed."""
         self.title, self.field, self._required = title, field, required
         self.problem = ""
 
     def hints(self) -> Sequence[tuple[str, str]]:
-        return ("enter", "save"), ("esc", "cancel")
+        return ("enter", self.verb), ("esc", "cancel")
 
     def submit(self, text: str) -> None:
         raise NotImplementedError
@@ -49,10 +51,17 @@ class Form(Dialog):
 
 class Prompt(Form):
     def __init__(
-        self, title: str, intro: str, entered: Callable[[str], None], *, text: str = "", required: str = ""
+        self,
+        title: str,
+        intro: str,
+        entered: Callable[[str], None],
+        *,
+        text: str = "",
+        required: str = "",
+        verb: str = "save",
     ) -> None:
         super().__init__(title, Field(text), required)
-        self._intro, self._entered = intro, entered
+        self._intro, self._entered, self.verb = intro, entered, verb
 
     def lines(self, width: int, height: int) -> list[Line]:
         return [*paragraph(self._intro, width, "muted")[: height - 5], BLANK, *self.entry("", width)]

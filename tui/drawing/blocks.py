@@ -22,7 +22,9 @@ def sentences(texts: Sequence[str], width: int, style: str = "") -> list[Line]:
         return paragraph(texts[0], width, style)
     lines = []
     for text in texts:
-        first, *rest = paragraph(text, width - 2, style)
+        facts = [Line(fact, style) for fact in text.split(DOT.plain)]
+        is_list = len(facts) > 1 and all(fact.width <= width - 2 for fact in facts)
+        first, *rest = flow(facts, width - 2) if is_list else paragraph(text, width - 2, style)
         lines += [first, *(GAP + line for line in rest)]
     return lines
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from pairsight.core.analysis.comparison import Comparison
+from pairsight.core.analysis.scale import Scale
 from pairsight.core.finding import Finding
 from pairsight.core.wording.glyphs import GLYPHS
 from pairsight.tui.drawing.blocks import hanging, paragraph
@@ -25,6 +26,11 @@ def coloured(glyphs: str) -> Line:
     for glyph, run in groupby(glyphs):
         line.add("".join(run), GLYPH_STYLES[glyph])
     return line
+
+
+def informative(glyphs: str, scale: Scale) -> str:
+    """Without bounds no score is a pass or a fail, so calling each one partial would say nothing."""
+    return glyphs if scale.bounds else glyphs.replace(GLYPHS["partial"], "")
 
 
 def bulleted(bullet: str, style: str, text: str, width: int, link: Link | None = None) -> list[Line]:

@@ -140,7 +140,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.ask(Reader(title, partial(paragraph, words)))
 
     def ask(self, dialog: Dialog) -> None:
-        self.dialogs.append(dialog)
+        self.dialogs = [*(other for other in self.dialogs if other is not dialog), dialog]
         self.sync()
 
     def say(self, text: str, style: str = "") -> None:

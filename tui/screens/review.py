@@ -14,7 +14,7 @@ from pairsight.tui.actions.reading import Reading
 from pairsight.tui.actions.recording import Recording
 from pairsight.tui.actions.slicing import Slicing
 from pairsight.tui.actions.triage import Triage
-from pairsight.tui.commands import PANES
+from pairsight.tui.commands import CASES, PANES
 from pairsight.tui.drawing.blocks import DOT
 from pairsight.tui.drawing.line import Line, Link
 from pairsight.tui.drawing.outcomes import LEGEND
@@ -30,7 +30,6 @@ from pairsight.tui.panes.slices import SlicesPane
 from pairsight.tui.panes.verdict.pane import VerdictPane
 from pairsight.tui.screens.arrangement import arrange
 from pairsight.tui.screens.base import BaseScreen
-from pairsight.tui.text import visible
 from pairsight.tui.widgets.frame import Frame
 from pairsight.tui.widgets.page import Preview
 
@@ -38,6 +37,7 @@ if TYPE_CHECKING:
     from pairsight.tui.app import PairsightApp
 
 POLL_SECONDS = 2
+_NEED_NO_CASE = ("back", "filter", "subset", "undo", "decide", "palette", "help", "quit")
 _TOPICS = {"cases": "evidence", "case": "evidence", "slices": "slices", "record": "record"}
 
 
@@ -69,13 +69,15 @@ class ReviewScreen(BaseScreen):
         gc.freeze()
         self.reading.show_case()
         # After the first case, which would otherwise share the cores with it.
-        self.owner.background.text.submit(lambda: None, lambda _: self._prepare())
+        self.owner.background.text.submit(lambda: None, lambda _: self.prepare())
         self.set_interval(POLL_SECONDS, self.exploring.poll)
+        if self.review.resumed and (folder := self.review.snapshot.folder):
+            self.say(f"Resumed {nearby(folder)}")
 
     def on_resize(self) -> None:
         self._arrange()
 
-    def _prepare(self) -> None:
+    def prepare(self) -> None:
         # A failure only leaves fetching slow; whatever caused it is reported by the fetch that meets it.
         store = self.review.snapshot.comparison.cases.results.store
         self.owner.background.preparation.submit(store.prepare, failed=lambda _: None, topic="prepare")
@@ -83,12 +85,9 @@ class ReviewScreen(BaseScreen):
     def _changed(self, before: Snapshot) -> None:
         now = self.review.snapshot
         if now.comparison.cases.results is not before.comparison.cases.results:
-            self._prepare()
+            self.prepare()
         if now.comparison is not before.comparison:
             self.slices.present(now.comparison)
-        if now.folder and not before.folder:
-            words = f"Your edits are saved in {nearby(now.folder)}. Opening the same files from here resumes them."
-            self.notify(visible(words), title="Review started", markup=False, timeout=6)
         self.verdict.present(now)
         self.browsing.relist()
         self._refresh_preview()
@@ -129,7 +128,7 @@ class ReviewScreen(BaseScreen):
         snapshot = self.review.snapshot
         explored = ", ".join(name.replace("_", " ") for name in snapshot.explored)
         status = [
-            Line("saving…" if self.owner.background.review.saving else self.exploring.working, "muted"),
+            Line("saving…" if self.owner.background.review.saving else self.exploring.status, "muted"),
             Line("changed: R reloads" * bool(self.exploring.changes), "warn strong", Link(Run("reload"))),
             Line(explored and f" EXPLORATORY {explored} ", "special badge", Link(Run("explore"))),
         ]
@@ -137,6 +136,8 @@ class ReviewScreen(BaseScreen):
 
     def footer_label(self, command: str) -> str:
         comparison, listing = self.review.snapshot.comparison, self.cases.listing
+        if self.pane in CASES and self.cases.case_id is None and command not in _NEED_NO_CASE:
+            return ""
         if command == "next_repeat" and max(comparison.baseline.repeats, comparison.candidate.repeats) < 2:
             return ""
         if command in ("restore", "edit_reason") and not isinstance(self.record.entry, Exclusion):
@@ -177,7 +178,9 @@ class ReviewScreen(BaseScreen):
 
     def do_back(self) -> None:
         query = self.browsing.query
-        if self._zoomed:
+        if self.exploring.status:
+            self.exploring.cancel()
+        elif self._zoomed:
             self.do_zoom()
         elif self.pane != "cases":
             self.show_pane("cases")

@@ -9,7 +9,7 @@ from pairsight.core.wording.glyphs import glyph
 from pairsight.tui.case_text import Side
 from pairsight.tui.drawing.blocks import beside
 from pairsight.tui.drawing.line import Line, Link
-from pairsight.tui.drawing.outcomes import GLYPH_STYLES
+from pairsight.tui.drawing.outcomes import GLYPH_STYLES, informative
 from pairsight.tui.intents import Run
 
 
@@ -38,10 +38,10 @@ def lanes(sides: Sequence[Side], width: int, draw: Callable[[Side, int], list[Li
 
 def result(attempt: Attempt, scale: Scale) -> Line:
     """● pass, ◐ 3.00, or ! timeout."""
-    mark = glyph(attempt)
+    mark = informative(glyph(attempt), scale)
     graded = attempt.score is not None and not scale.binary
     words = [scale.score(attempt.score) if attempt.score is not None and graded else attempt.result]
     if attempt.status != "ok":
         words = [attempt.status, *words * (graded or attempt.result == "pass")]
     words += [attempt.state] * (attempt.state != "counted") + ["rerun"] * attempt.rerun
-    return Line(f"{mark} {', '.join(words)}", GLYPH_STYLES[mark])
+    return Line(f"{mark} {', '.join(words)}".lstrip(), GLYPH_STYLES.get(mark, ""))

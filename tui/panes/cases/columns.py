@@ -8,7 +8,7 @@ from pairsight.core.results import BOTH, Role
 from pairsight.core.wording.glyphs import GLYPHS, glyphs
 from pairsight.tui.drawing.blocks import GAP, shortened
 from pairsight.tui.drawing.line import Line
-from pairsight.tui.drawing.outcomes import coloured
+from pairsight.tui.drawing.outcomes import coloured, informative
 from pairsight.tui.drawing.plots import gain_style
 from pairsight.tui.listing import Listing
 
@@ -53,8 +53,8 @@ class CaseColumns:
 
         labels = {"lapsed: " * label.lapsed + label.label for label in self._state.labels.values()}
         needed = max([len("review"), *map(len, labels)]) + 2 * bool(self._state.notes)
-        # With one repeat and nothing critical or missing, every row's evidence would be the same.
-        telling = self._repeats > 1 or bool((table.critical | table.incomplete | table.excluded).any())
+        # With one repeat, only a row that is critical or not compared has anything of its own to say.
+        telling = self._repeats > 1 or bool((table.critical_regression | ~table.compared)[listing.cases].any())
         is_narrow = room <= 21
         longest = len("critical" if is_narrow else "may be noise")
         column = measured("evidence", partial(self._evidence, longest), longest)
@@ -92,7 +92,8 @@ class CaseColumns:
 
     def _history(self, role: Role, case: int) -> Line:
         table = self._table
-        line = coloured(glyphs(table, case, role)[: MOST_GLYPHS + 1]) if self._repeats <= MOST_GLYPHS else Line()
+        marks = glyphs(table, case, role)[: MOST_GLYPHS + 1] if self._repeats <= MOST_GLYPHS else ""
+        line = coloured(informative(marks, table.scale))
         if table.scale.binary and line.width:
             return line.add(_WORDS.get(line.plain, "") * (self._repeats == 1), line.spans[0].style)
         score = (table.baseline if role == "baseline" else table.candidate)[case]

@@ -1,6 +1,5 @@
 """The Cases pane: a list of any length, worst first."""
 
-from pairsight.core.listing import SUBSETS
 from pairsight.tui.drawing.blocks import BLANK, DOT
 from pairsight.tui.drawing.line import Line, Link
 from pairsight.tui.drawing.plots import meter
@@ -70,7 +69,9 @@ class CasesPane(Rows):
         if query.where:
             wider = "" if query.subset == "all" else " To search every case, press enter, then f and choose all."
             return f"No case here matches the filter.{wider}"
-        return f"No case is in this subset ({SUBSETS[query.subset].lower()}). Press f for another."
+        if query.subset == "disagreements":
+            return "The runs agree on every case that was compared. Press f for another subset."
+        return "No case is in this subset. Press f for another."
 
     def lay_out(self, width: int) -> Line:
         assert self.listing
