@@ -8,6 +8,7 @@ from pairsight.core.detail import Detail, Turn
 from pairsight.core.readers import cells, names
 from pairsight.core.readers.formats.table import Field
 from pairsight.core.readers.harnesses import conversation
+from pairsight.core.readers.harnesses.fields import dig, items
 from pairsight.core.results import OK
 
 
@@ -53,7 +54,19 @@ def _readable(value: Any) -> str:
         return value
     if turns := _turns(value):
         return turns[0].text if len(turns) == 1 else "\n\n".join(f"{turn.role}: {turn.text}" for turn in turns)
-    return json.dumps(value, indent=2, ensure_ascii=False)
+    if turns := _turns(_reply(value)):
+        return "\n\n".join(turn.text if turn.role == "assistant" else f"{turn.role}: {turn.text}" for turn in turns)
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "\n".join(value)
+    return conversation.outline(value)
+
+
+def _reply(value: Any) -> Any:
+    """The messages in a provider's whole response, which a batch result keeps under `body`."""
+    value = dig(value, "body") or value
+    if message := dig(value, "choices", 0, "message") or dig(value, "message"):
+        return [{"role": "assistant"} | message] if isinstance(message, dict) else None
+    return [item for item in items(dig(value, "output")) if dig(item, "role")] or [value]
 
 
 def _turns(value: Any) -> tuple[Turn, ...]:

@@ -44,9 +44,11 @@ PROMPT = _words("prompt messages")  # rendered, so it may change with the config
 EXPECTED = _words("""expected expected_output expected_answer reference reference_answer target gold gold_answer
     ground_truth truth correct_answer ideal""")
 OUTPUT = _words("""output response completion model_output model_answer model_response actual_output generated_answer
-    generation prediction predicted""")
+    generation generated_text prediction predicted predicted_text pred""")
 UNSURE_ANSWER = _words("answer label")  # the dataset's, the model's or the grader's: shown, but never compared
-TRUTH = _words("y_true true_label label labels true actual actual_label gold_label target ground_truth truth gold y")
+TRUTH = _words(
+    "y_true true_label label labels true actual actual_label gold_label target ground_truth truth gold answer y"
+)
 PREDICTION = _words("y_pred predicted_label pred_label prediction predictions predicted pred preds y_hat")
 CONVERSATION = _words("messages conversation transcript trajectory")
 TOKEN_PARTS = (_words("input_tokens prompt_tokens tokens_in"), _words("output_tokens completion_tokens tokens_out"))

@@ -166,6 +166,8 @@ def _scores(fields: Fields, usual: list[Field], worded: list[Field]) -> list[Fie
     likely = [
         field for field in likely if names.key(field[-1]) != "status" or _has_verdicts(fields, field, cells.FAILS)
     ]
+    if fields.usual(names.EXPECTED):  # then result: 42 is the answer that was given
+        likely = [field for field in likely if names.key(field[-1]) != "result" or _is_share(fields, field)]
     if usual and all(names.key(field[-1]) in names.DOUBTFUL_SCORE for field in top_level or usual):
         named = [field for field in worded if _sounds_like_score(field[-1:])]
         return list(dict.fromkeys(usual + likely + named + ([] if top_level else siblings)))
@@ -179,6 +181,10 @@ def _sounds_like_score(field: Field) -> bool:
     if names.words(field[-1])[-1] in ("answer", "option", "choice") or names.key(field[-1]) == "correct_label":
         return False
     return bool(words & names.SCORE_WORDS) and not words & (names.RESOURCE_WORDS | counts)
+
+
+def _is_share(fields: Fields, field: Field) -> bool:
+    return not any(abs(cells.number(value) or 0) > 1 for value in fields.sampled(field))
 
 
 def _is_worded(fields: Fields, field: Field) -> bool:

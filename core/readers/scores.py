@@ -1,6 +1,6 @@
 """Which field, or which grader's rows, is the score."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from shlex import quote
@@ -8,6 +8,7 @@ from shlex import quote
 import numpy as np
 
 from pairsight.core.errors import AmbiguityError, PairsightError
+from pairsight.core.finding import Finding
 from pairsight.core.plan import Plan
 from pairsight.core.readers import cells, coding, names, numbers
 from pairsight.core.readers.fields import dotted
@@ -41,6 +42,8 @@ def choose(runs: Sequence[RunRows], plan: Plan) -> None:
         raise AmbiguityError(cause, option="candidate_score", choices=choices(last), file=last.source.path)
     if plan.range is None and not is_resource(first):
         _check_scale(first, last)
+        for run in runs:
+            run.findings.extend(_placeholders(run))
 
 
 def name(run: RunRows) -> str:
@@ -189,6 +192,20 @@ def _check_scale(first: RunRows, last: RunRows) -> None:
                 file=percentages.source.path,
                 hint="Save both on one scale. If they are on one, declare it, as in --range 0:100.",
             )
+
+
+def _placeholders(run: RunRows) -> Iterator[Finding]:
+    """A few -1 among scores within 0 to 1 usually stand for a grading that failed."""
+    if {value for value in _sampled(run, run.used["score"][0]) if not 0 <= value <= 1} != {-1}:
+        return
+    rows = np.flatnonzero(values(run) == -1)
+    if 0 < 10 * len(rows) <= len(run.rows):
+        cases = tuple(run.cases.labels[code] for code in np.unique(run.cases.codes[rows]).tolist())
+        message = (
+            f"In the {run.side}, {name(run)} is -1 in {len(rows):,} of {len(run.rows):,} rows, and is averaged as a "
+            "number. If it stands for no score, leave those cells empty; if not, declare --range=-1:1."
+        )
+        yield Finding("placeholder-score", "warning", message, cases)
 
 
 def _partly_filled(run: RunRows, found: list[Field]) -> str:

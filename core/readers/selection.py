@@ -27,6 +27,7 @@ def from_one(columns: Columns, plan: Plan) -> list[RunRows]:
         named: dict[Role, str | None] = {"baseline": plan.score, "candidate": plan.candidate_score}
         return [replace(whole(columns, plan, side, None), name=named[side] or "") for side in BOTH]
     if None in wanted.values():
+        wanted = {side: name and _full_name(columns, name) for side, name in wanted.items()}
         wanted = _complete(wanted, run_names(columns, plan), columns.source.path)
     runs = [pick(whole(columns, plan, side, wanted[side]), wanted[side], among_files=True) for side in BOTH]
     if runs[0].name == runs[1].name:
@@ -93,7 +94,7 @@ def pick(run: RunRows, name: str | None, among_files: bool = False) -> RunRows:
         return run
     found = _run_field(run, name)
     values = run.joined(found) if found else Coded(np.zeros(0, dtype=np.int64), [])
-    name = _full_name(run, name)
+    name = _full_name(run.columns, name)
     if name not in values.labels and name in (folders := _files_as_runs(run)).labels:
         found, values = [FILE], folders
     if name not in values.labels:
@@ -175,8 +176,8 @@ def _run_field(run: RunRows, name: str | None) -> list[Field]:
     return (varying or found)[:1]
 
 
-def _full_name(run: RunRows, name: str) -> str:
-    runs = run.source.log.runs if run.source.log else {}
+def _full_name(columns: Columns, name: str) -> str:
+    runs = columns.source.log.runs if columns.source.log else {}
     aliased = [full for full, facts in runs.items() if name in facts.aliases]
     return aliased[0] if name not in runs and len(aliased) == 1 else name
 

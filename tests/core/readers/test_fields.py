@@ -231,3 +231,14 @@ def test_amounts_as_python_and_spreadsheets_print_them(tmp_path):
 def test_the_text_beside_a_prompt_is_the_output(tmp_path):
     results = read_one(write(tmp_path / "a", rows([1], prompt="Say it", text="It.")))
     assert (results.baseline.mapping["output"], results.baseline.executions.item) == ("text", {})
+
+
+def test_a_result_beside_the_expected_answer_is_no_score(tmp_path):
+    assert refusal(save(tmp_path / "a", "id,result,expected\na,42,42\nb,7,9\n")).option == "score"
+    assert scores(read_one(save(tmp_path / "b", "id,result,expected\na,pass,42\n"))) == {"a": [1]}
+
+
+def test_a_few_scores_of_minus_one_are_pointed_out(tmp_path):
+    path = write(tmp_path / "a", rows([1, 0] * 10 + [-1]))
+    assert [(each.code, each.cases) for each in read_one(path).findings] == [("placeholder-score", ("q20",))]
+    assert codes(read_one(path, range="-1:1")) == []

@@ -98,3 +98,16 @@ def test_a_rerun_is_watched_only_while_it_is_in_force(results, tmp_path):
     assert results.store.changed_files([]) == []
     del rerun
     assert results.store.changed_files() == []
+
+
+SAID = {"role": "assistant", "content": [{"type": "text", "text": "One\nTwo"}]}
+
+
+@pytest.mark.parametrize(
+    "response",
+    [SAID, {"choices": [{"message": SAID}]}, {"body": {"output": [SAID]}}, {"message": SAID}, ["One", "Two"]],
+)
+def test_a_providers_whole_response_reads_as_its_text(tmp_path, response):
+    results = read_one(write(tmp_path / "a", rows([1], input={"question": "Why\nso?"}, response=response)))
+    (detail,) = results.store.details(results.baseline.executions.row)
+    assert (detail.input, detail.output) == ("question: Why\nso?", "One\nTwo")

@@ -230,3 +230,9 @@ def test_the_question_of_which_score_suggests_one_and_names_those_that_only_some
     samples = [{"scores": {"accuracy": {"value": 1}}}, {"scores": {"a": {"value": 1}, "accuracy": {"value": 0}}}]
     error = refusal(save(tmp_path / "a.json", small_log(samples)))
     assert error.cause.endswith("--score accuracy. Of the 2 executions, only some have a (1).")
+
+
+def test_the_short_name_of_one_of_two_runs_settles_both(tmp_path):
+    for model in "mn":
+        save(tmp_path / f"{model}.json", small_log("C", model=f"lab/{model}"))
+    assert read_runs(tmp_path, baseline="n").candidate.name == "lab/m"
