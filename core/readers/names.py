@@ -13,7 +13,7 @@ CASE = _words("""case_id case test_case_id test_id example_id item_id question_i
     task_id query_id prompt_id qid custom_id""")
 MAYBE_CASE = _words("id uid uuid doc_id test_case test_name")  # may as well differ in every row of every run
 # Failing those and a question, the only field with such a name is the id if no two rows share a value.
-OTHER_ID = re.compile(r"(?!row_)(.+_(id|idx|number|no)|idx|key|file_?name|example|sample)")
+OTHER_ID = re.compile(r"(?!row_)(.+_(id|idx|index|number|no)|idx|key|file_?name|example|sample)")
 REPEAT = _words("""repeat repeat_id repeat_index repeat_idx trial trial_id trial_index epoch rep repetition replicate
     attempt rollout""")
 MAYBE_REPEAT = _words("seed run_index iteration completion_id")  # only if it varies
@@ -50,6 +50,7 @@ TRUTH = _words(
     "y_true true_label label labels true actual actual_label gold_label target ground_truth truth gold answer y"
 )
 PREDICTION = _words("y_pred predicted_label pred_label prediction predictions predicted pred preds y_hat")
+PREDICTION_WORDS = frozenset(_words("pred preds prediction predictions predicted"))
 CONVERSATION = _words("messages conversation transcript trajectory")
 TOKEN_PARTS = (_words("input_tokens prompt_tokens tokens_in"), _words("output_tokens completion_tokens tokens_out"))
 

@@ -33,6 +33,7 @@ def choose(runs: Sequence[RunRows], plan: Plan) -> None:
         if not found or not _all_equal(run, found):
             raise _which_score(run, found)
         _require_no_confidence(run, found[0])
+        _require_no_prediction(run, found[0])
         run.used["score"] = (found[0],)
     first, last = runs[0], runs[-1]
     detected = not any("score" in run.roles.named for run in runs)
@@ -174,6 +175,17 @@ def _require_no_confidence(run: RunRows, field: Field) -> None:
     if (options := _classifier_options(run)) and any(0 < value < 1 for value in _sampled(run, field)):
         cause = f"{run.shown([field])} may be a classifier's confidence. To compare its accuracy, add {options}."
         raise AmbiguityError(cause, option="score", choices=[run.shown([field])], file=run.source.path)
+
+
+def _require_no_prediction(run: RunRows, field: Field) -> None:
+    """Compared as scores, two columns of predictions would favour whichever says 1 more often."""
+    words = set(names.words(dotted(field)))
+    if run.wide and words & names.PREDICTION_WORDS and not words & names.SCORE_WORDS:
+        raise PairsightError(
+            f"{dotted(field)} is named as a prediction, which is no score.",
+            file=run.source.path,
+            hint="Name the column of true values with --truth. If these are scores, rename the columns.",
+        )
 
 
 def _sampled(run: RunRows, field: Field) -> list[float]:

@@ -242,3 +242,11 @@ def test_a_few_scores_of_minus_one_are_pointed_out(tmp_path):
     path = write(tmp_path / "a", rows([1, 0] * 10 + [-1]))
     assert [(each.code, each.cases) for each in read_one(path).findings] == [("placeholder-score", ("q20",))]
     assert codes(read_one(path, range="-1:1")) == []
+
+
+def test_columns_of_predictions_need_their_truth(tmp_path):
+    path = save(tmp_path / "a", "id,actual,Pred_Tree,Pred_Forest\na,0,1,0\nb,1,1,1\n")
+    runs = {"baseline": "Pred_Tree", "candidate": "Pred_Forest"}
+    assert "--truth" in refusal(path, **runs).hint
+    predicted = read(path, truth="actual", **runs).candidate.executions.prediction
+    assert [predicted.labels[code] for code in predicted.codes] == ["0", "1"]
