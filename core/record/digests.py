@@ -32,8 +32,7 @@ class Digests:
             if (index := self._results.case_index.get(case)) is not None:
                 for executions, starts in (*self._originals, *self._reruns.get(case, ())):
                     span = slice(starts[index], starts[index + 1])
-                    pairs = zip(executions.status[span].tolist(), executions.score[span].tolist(), strict=True)
-                    outcomes.append(sorted(map(repr, pairs)))
+                    outcomes.append(sorted(map(repr, _outcomes(executions, span))))
                     outputs.append([] if executions.output is None else sorted(executions.output[span].tolist()))
             self._known[case] = f"{_hash(outcomes)}:{self._scheme}:{_hash(outputs)}"
         return self._known[case]
@@ -58,6 +57,14 @@ class Digests:
     def _indexed(self, executions: Executions) -> tuple[Executions, list[int]]:
         """With the position at which each case's executions start."""
         return executions, np.searchsorted(executions.case, np.arange(len(self._results.case_ids) + 1)).tolist()
+
+
+def _outcomes(executions: Executions, span: slice) -> Iterable[tuple[object, ...]]:
+    """A classifier's executions have no score: its truth and prediction are the outcome."""
+    columns: list[Sequence[object]] = [executions.status[span].tolist(), executions.score[span].tolist()]
+    for coded in filter(None, (executions.truth, executions.prediction)):
+        columns.append([coded.labels[code] if code >= 0 else None for code in coded.codes[span].tolist()])
+    return zip(*columns, strict=True)
 
 
 def _hash(value: object) -> str:

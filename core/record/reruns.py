@@ -1,4 +1,4 @@
-"""Snapshot the reruns that a record names, and listing what is still worth rerunning."""
+"""Reading the reruns that a record names, and listing what is still worth rerunning."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

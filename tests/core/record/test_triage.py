@@ -64,6 +64,17 @@ def test_a_label_lapses_when_its_cases_executions_change_but_not_their_order():
     assert codes((*review.comparison.gate.reasons, *review.notices)) == ["critical-regression", "label-lapsed"]
 
 
+def test_a_label_lapses_when_a_classifier_predicts_something_else():
+    def runs_with(first):
+        before = [{"id": f"q{case}", "y": "abc"[case % 3], "p": "a"} for case in range(30)]
+        return before, [row | {"p": row["y"] if row["id"] != "q0" else first} for row in before]
+
+    start(runs_with("b"), truth="y", prediction="p", critical="case=q0").label(["q0"], "noise")
+    assert reopen().comparison.gate.passed
+    runs.pair(Path(), *runs_with("c"))
+    assert codes(reopen().comparison.gate.reasons) == ["critical-regression"]
+
+
 def test_under_another_hash_scheme_only_the_outcomes_are_compared():
     ((_, digest),) = Digests(start(pair()).results).of(["q10"])
     runs.pair(Path(), *pair("hashed otherwise"))
