@@ -36,6 +36,9 @@ class Classifier:
         self.truth = np.full(len(case_ids), np.nan)
         for run, truth in zip(runs[::-1], self._truths[::-1], strict=True):
             self.truth[run.case[~np.isnan(truth)]] = truth[~np.isnan(truth)]
+        if self.metric != "accuracy":
+            # Both runs are resampled against one set of labels, so their cases must be scored against it too.
+            self._truths = [self.truth[run.case] for run in runs]
         self.scores = self._scores(0), self._scores(1)
         self.case_scale, self.scale = self._scales()
 

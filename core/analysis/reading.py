@@ -60,9 +60,11 @@ class Reading:
 
     @cached_property
     def tallies(self) -> tuple[Tally, Tally]:
-        failure = self.scoring.case_scale.bad if self.scoring.can_fill else None
+        failure, cases = self.scoring.failure, len(self.named_out)
         baseline, candidate = (
-            Tally(selection, scores, cases=len(self.named_out), budget=budget, failure=failure, drop_errors=drop)
+            Tally(
+                selection, scores, cases=cases, budget=budget, failure=failure(selection.executions), drop_errors=drop
+            )
             for selection, scores, budget, drop in zip(
                 self.selections, self.scoring.scores, self.budgets, self.drop_errors, strict=True
             )

@@ -31,6 +31,15 @@ class Scoring:
         """Whether an execution with no score has a worst and a best value."""
         return self.case_scale.bounds is not None and (self.classifier is None or self.classifier.can_fill)
 
+    def failure(self, run: Executions) -> Floats | float | None:
+        """What an error with no score is worth. F1 and the like cannot count a failure without its true label."""
+        bad = self.case_scale.bad
+        if bad is None or not self.can_fill:
+            return None
+        if self.classifier is None or self.is_mean:
+            return bad
+        return np.where(np.isnan(self.classifier.truth[run.case]), np.nan, bad)
+
     @property
     def fewest_repeats(self) -> int:
         return int(self.pass_metric[5:]) if self.pass_metric else 1

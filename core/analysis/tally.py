@@ -14,7 +14,14 @@ class Tally:
     """`failure` is what an error with no score is worth. Where there is no such value, it is a missing outcome."""
 
     def __init__(
-        self, selection: Selection, scores: Floats, *, cases: int, budget: int, failure: float | None, drop_errors: bool
+        self,
+        selection: Selection,
+        scores: Floats,
+        *,
+        cases: int,
+        budget: int,
+        failure: Floats | float | None,
+        drop_errors: bool,
     ) -> None:
         self.selection, self.executions = selection, selection.executions
         self.cases, self.budget = cases, budget

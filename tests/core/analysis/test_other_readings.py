@@ -87,6 +87,21 @@ def test_an_undefined_metric_is_named(compared):
     assert verdict.headline(comparison).startswith("undefined (95%")
 
 
+def test_an_error_with_no_true_label_is_a_missing_outcome_for_f1(compared):
+    runs = predicted([0, 1, 1, 0] * 20, status="ok"), predicted([0, 1] * 40, status="ok")
+    for run in runs:
+        run[0] |= {"label": None, "guess": None, "status": "error"}
+    comparison = compared(*runs, truth="label", prediction="guess", metric="f1", resamples=100)
+    assert (comparison.verdict, comparison.counts.missing_outcomes, comparison.candidate.mean) == ("incomplete", 2, 1)
+
+
+def test_f1_scores_both_runs_against_the_same_labels(compared):
+    before, after = predicted([0, 1] * 10), predicted([0, 1] * 10)
+    after[1]["label"] = 0
+    comparison = compared(before, after, truth="label", prediction="guess", metric="f1", resamples=100)
+    assert (comparison.candidate.mean, found(comparison)) == (1, ["input-changed"])
+
+
 @pytest.mark.parametrize("option", [{"strict": True}, {"method": "tango"}])
 def test_a_method_that_a_metric_would_ignore_is_refused(compared, option):
     with pytest.raises(PairsightError, match="always a bootstrap"):
