@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from pairsight.core.readers.engine import Engine
 
 WIDEST = 110
-NARROWEST = 18  # a column is never squeezed past this, so that an interval stays on one line
+NARROWEST = 16  # a column is never squeezed past this, so that an interval stays on one line
 PATIENCE = 0.7  # seconds before progress appears
 NUMERIC = re.compile(r"[-+<]?[\d.,]*\d(%| ms| s| points| of [\d,]+)?|-?")
 PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")

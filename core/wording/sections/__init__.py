@@ -8,6 +8,7 @@ from pairsight.core.wording.sections.by_repeat import distribution, noise, repea
 from pairsight.core.wording.sections.by_slice import (
     contrary_verdict,
     critical,
+    narrow_slices,
     notable_slices,
     slice_kind,
     slice_line,
@@ -43,7 +44,7 @@ __all__ = [
 ]
 
 DETAILS: dict[str, Callable[[Comparison], Section | None]] = {
-    "slices": slices,
+    "slices": narrow_slices,
     "critical": critical,
     "repeats": repeats,
     "distribution": distribution,

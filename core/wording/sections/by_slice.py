@@ -77,6 +77,19 @@ def slices(comparison: Comparison, chosen: Sequence[Slice] | None = None) -> Sec
     return Section("Slices", tuple(lines), header, rows)
 
 
+def narrow_slices(comparison: Comparison) -> Section | None:
+    """Without the columns that add nothing here, so that the table fits a terminal."""
+    if (section := slices(comparison)) is None:
+        return None
+    kinds = {slice_kind(each) for each in comparison.slices}
+    needless = {"kind": len(kinds) == 1, "units": comparison.cases.results.groups is None}
+    header, *rows = (
+        tuple(cell for name, cell in zip(section.header, row, strict=True) if not needless.get(name))
+        for row in (section.header, *section.rows)
+    )
+    return Section(section.title + f", all {min(kinds)}" * needless["kind"], section.lines, header, tuple(rows))
+
+
 def critical(comparison: Comparison) -> Section | None:
     if not (found := comparison.critical):
         return None

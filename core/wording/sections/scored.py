@@ -19,7 +19,7 @@ def scores(comparison: Comparison) -> Section:
     def row(role: str, run: RunScore) -> tuple[str, ...]:
         passes = () if run.passes is None else (f"{counted(run):,} of {run.scored:,}",)
         interval = f"{scale.score(run.low)} to {scale.score(run.high)}"
-        interval = interval if math.isfinite(run.low) or math.isfinite(run.high) else "unbounded"
+        interval = interval if math.isfinite(run.high - run.low) else "unbounded"
         return (role if run.name == role else f"{role}: {shorten(run.name)}", scale.score(run.mean), interval, *passes)
 
     noun = "failures" if comparison.cases.scale.lower_is_better else "correct" if comparison.plan.truth else "passes"

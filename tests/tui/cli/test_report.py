@@ -34,6 +34,12 @@ def test_an_outage_leaves_no_figure_without_errors(cli, tmp_path):
     assert "Without errors and timeouts: no case is left to compare" in out
 
 
+def test_the_slice_table_leaves_out_columns_that_add_nothing(cli, tmp_path):
+    runs = pair(tmp_path, *table(9, 3, 5, 3, topic=lambda case: "ab"[case % 2]))
+    header = cli("compare", *runs, "--slice", "topic", "--show", "slices").out.split("Slices, all declared\n")[1]
+    assert header.split()[:3] == ["slice", "cases", "baseline"]
+
+
 def test_a_ranking_names_each_candidates_findings(cli, tmp_path):
     runs = {"base": [1, 0] * 10, "fine": [0, 1] * 10, "broken": [0] * 20}
     out = cli("compare", *(write(tmp_path / f"{run}.jsonl", rows(scores)) for run, scores in runs.items())).out
