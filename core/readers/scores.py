@@ -184,7 +184,7 @@ def _require_no_prediction(run: RunRows, field: Field) -> None:
         raise PairsightError(
             f"{dotted(field)} is named as a prediction, which is no score.",
             file=run.source.path,
-            hint="Name the column of true values with --truth. If these are scores, rename the columns.",
+            hint=f"Add --truth FIELD --prediction {quote(dotted(field))}. If these are scores, rename the columns.",
         )
 
 

@@ -247,6 +247,6 @@ def test_a_few_scores_of_minus_one_are_pointed_out(tmp_path):
 def test_columns_of_predictions_need_their_truth(tmp_path):
     path = save(tmp_path / "a", "id,actual,Pred_Tree,Pred_Forest\na,0,1,0\nb,1,1,1\n")
     runs = {"baseline": "Pred_Tree", "candidate": "Pred_Forest"}
-    assert "--truth" in refusal(path, **runs).hint
-    predicted = read(path, truth="actual", **runs).candidate.executions.prediction
+    assert "--truth FIELD --prediction Pred_Tree" in refusal(path, **runs).hint
+    predicted = read(path, truth="actual", prediction="Pred_Tree", **runs).candidate.executions.prediction
     assert [predicted.labels[code] for code in predicted.codes] == ["0", "1"]
