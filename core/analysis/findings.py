@@ -27,6 +27,7 @@ def findings_of(assessment: Assessment, other_error_policy: Outcome | None) -> t
     accepted = dict(reading.plan.accept)
     found = [
         *(replace(each, severity="note") if each.code in accepted else each for each in assessment.mismatches),
+        *unpriced(assessment),
         *errors_matter(reading, other_error_policy),
         *(finding for check in CHECKS for finding in check(reading)),
         *reading.results.findings,
@@ -45,6 +46,18 @@ def errors_matter(reading: Reading, other: Outcome | None) -> Iterator[Finding]:
             f"{other.verdict}. Read them: rerun an outage, and keep those that the system itself caused.",
             reading.names(first + second > 0),
         )
+
+
+def unpriced(assessment: Assessment) -> Iterator[Finding]:
+    guarded = {check.guardrail.measure for check in assessment.guardrails if check.state == "held"}
+    for each in assessment.guarded_operations:
+        if each.measure in guarded and each.measure.startswith(("cost", "tokens")) and not each.candidate:
+            yield Finding(
+                "unpriced",
+                "warning",
+                f"A guardrail holds because the candidate records 0 for {each.measure.partition('_')[0]} throughout. "
+                "Harnesses write that when they do not know: check that it was measured.",
+            )
 
 
 def identical_repeats(reading: Reading) -> Iterator[Finding]:

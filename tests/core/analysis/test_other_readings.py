@@ -52,6 +52,12 @@ def test_a_claim_that_rests_on_a_plain_method_is_a_finding(compared, method):
     assert found(compared(*table(60, 2, 30, 8), method=method)) == []
 
 
+@pytest.mark.parametrize(("cost", "findings"), [(0.0, ["unpriced"]), (0.001, [])])
+def test_a_cost_guardrail_that_holds_on_zeros_is_a_finding(compared, cost, findings):
+    runs = rows([1, 0] * 15, cost=0.01), rows([1] * 30, cost=cost)
+    assert found(compared(*runs, guardrail="cost_per_case < 0%")) == findings
+
+
 def test_other_graders_follow_pass_at_k(compared):
     scores = [[1, 0]] * 10 + [[0, 0]] * 10
     runs = [[row | {"judge_score": row["score"]} for row in rows(scores)]] * 2
