@@ -20,7 +20,8 @@ class PowerAdvice:
     """Needs are totals, not additions. More cases and more repeats are alternatives.
 
     `detectable` is infinite when this much data can show no change at all. `groups_needed` is None without groups.
-    `repeats_can_help` says whether repeats alone can reach the goal, and is None when the noise is unknown.
+    `repeats_can_help` says whether repeats alone can reach the goal, and is None when the noise is unknown or
+    there are no cases to repeat.
     """
 
     detectable: float
@@ -73,7 +74,7 @@ def plan_power(
         cases_needed=math.ceil(units_needed * size - 1e-9),
         groups_needed=units_needed if size > 1 else None,
         repeats_needed=repeats_needed,
-        repeats_can_help=None if split.run is None else repeats_needed is not None,
+        repeats_can_help=None if split.run is None or not units else repeats_needed is not None,
     )
 
 

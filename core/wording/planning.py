@@ -10,8 +10,7 @@ def forecast(found: Forecast) -> Section:
     assumed = ", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in found.assumed.items())
     basis = f"Assuming {assumed}" if assumed else f"From {count(found.cases, 'case')} in {count(found.units, 'unit')}"
     lines = [f"{basis}; at {verdict.confidence_level(found.confidence)} confidence and {percent(found.power)} power."]
-    # With no cases yet, there is nothing to say about what the present data shows.
-    lines += verdict.power_advice(found.advice, found.scale, found.power)[not found.cases :]
+    lines += verdict.power_advice(found.advice, found.scale, found.power, has_cases=bool(found.cases))
     if assumed and "disagreement" not in found.assumed:
         lines.append("Runs that agree more than unrelated ones need fewer cases: give --disagreement if you know it.")
     needs = [each for each in found.other_changes if each.change and each.cases_needed]

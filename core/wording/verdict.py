@@ -223,12 +223,14 @@ def needs(comparison: Comparison) -> list[str]:
     return power_advice(power, scale, from_goal=bool(limit) and power.change == distance)
 
 
-def power_advice(power: PowerAdvice, scale: Scale, chance: float = 0.8, *, from_goal: bool = False) -> list[str]:
+def power_advice(
+    power: PowerAdvice, scale: Scale, chance: float = 0.8, *, from_goal: bool = False, has_cases: bool = True
+) -> list[str]:
     lines = []
-    if math.isfinite(power.detectable):
+    if has_cases and math.isfinite(power.detectable):
         size = scale.size(power.detectable)
         lines.append(f"This much data would detect a true change of {size}, {percent(chance)} of the time.")
-    else:
+    elif has_cases:
         lines.append("This much data cannot reliably detect any change.")
     if power.change is not None and power.cases_needed is not None:
         groups = f" in {count(power.groups_needed, 'group')}" if power.groups_needed else ""
@@ -239,6 +241,6 @@ def power_advice(power: PowerAdvice, scale: Scale, chance: float = 0.8, *, from_
         }[power.repeats_can_help]
         lines.append(
             f"Resolving {scale.size(power.change)}{', the distance from the goal,' * from_goal} takes about "
-            f"{count(power.cases_needed, 'case')}{groups}{repeats}."
+            f"{count(power.cases_needed, 'case')}{groups}{repeats * has_cases}."
         )
     return lines

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import click
 
 from pairsight.core.listing import SORTS, SUBSETS
-from pairsight.tui.cli.options import command, json_option, plan_options, source_argument
+from pairsight.tui.cli.options import FEWEST_RESAMPLES, command, json_option, plan_options, source_argument
 from pairsight.tui.cli.printing import working
 
 
@@ -43,7 +43,7 @@ def cases(
         from pairsight.core.review import Review
         from pairsight.tui.cli import case_list
 
-        review = Review.open(sources, options, engine=engine)
+        review = Review.open(sources, {**FEWEST_RESAMPLES, **options}, engine=engine)
         labels = {case: each.label for case, each in review.state.labels.items() if not each.lapsed}
         table = review.comparison.cases
         found = select(table, subset=subset, where=where, sort=sort, seen=review.state.seen, labels=labels)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pairsight.core.errors import PairsightError
 from pairsight.core.listing import DETAILS
 from pairsight.core.plan import Plan
 from pairsight.tui.cli.options import command, json_option, plan_options, source_argument
@@ -60,8 +61,11 @@ def print_review_json(review: "Review") -> None:
 def _print_ranking(sources: Sequence[str], plan: Plan, as_json: bool) -> None:
     with working("Reading") as engine:
         from pairsight.core.analysis.ranking import rank
+        from pairsight.core.record.paths import review_folder
         from pairsight.core.wording.ranking import ranking
 
+        if any(map(review_folder, sources)):
+            raise PairsightError("A review holds one candidate.", hint="To rank several, name the result files.")
         found = rank(sources, plan, engine)
     if as_json:
         print_json(found.to_dict())

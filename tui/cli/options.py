@@ -9,6 +9,8 @@ import click
 from pairsight.core.plan import DEFAULTS, OPTIONS, SECTIONS, as_typed
 
 Function = Callable[..., Any]
+# For commands that print no interval: resampling a large AUC in full takes many seconds.
+FEWEST_RESAMPLES = {"resamples": 100}
 
 
 class Command(click.Command):

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from pairsight.core.analysis import reading
 from pairsight.core.record.statement.escaping import as_html
 from pairsight.tui.cli.printing import print_table
 from pairsight.tui.text import visible
@@ -38,6 +39,31 @@ def test_the_slice_table_leaves_out_columns_that_add_nothing(cli, tmp_path):
     runs = pair(tmp_path, *table(9, 3, 5, 3, topic=lambda case: "ab"[case % 2]))
     header = cli("compare", *runs, "--slice", "topic", "--show", "slices").out.split("Slices, all declared\n")[1]
     assert header.split()[:3] == ["slice", "cases", "baseline"]
+
+
+def test_listing_cases_does_not_resample_in_full(cli, tmp_path, monkeypatch):
+    sizes, resample = [], reading.paired_metric
+
+    def counted(*columns, **options):
+        sizes.append(options["resamples"])
+        return resample(*columns, **options)
+
+    monkeypatch.setattr(reading, "paired_metric", counted)
+    runs = pair(tmp_path, *([{"id": case, "y": case, "p": case * slope} for case in range(9)] for slope in (2, 3)))
+    assert cli("cases", *runs, "--truth", "y", "--prediction", "p", "--metric", "mae", "--json").json["total"] == 8
+    assert sizes == [100]
+
+
+def test_planning_with_no_cases_says_nothing_of_repeating_them(cli):
+    words = ("power", "--rate", "0.8", "--change", "0.03", "--repeats", "3")
+    assert cli(*words).out.splitlines()[1].endswith(" cases.")
+    assert cli(*words, "--json").json["repeats_can_help"] is None
+
+
+def test_a_review_cannot_be_ranked(cli, tmp_path):
+    cli("init", tmp_path / "review", *pair(tmp_path, *table(5, 5, 5, 5)), "--author", "engineer")
+    done = cli("compare", tmp_path / "review", "--candidate", "a", "--candidate", "b")
+    assert (done.code, done.error.splitlines()[0]) == (2, "pairsight: A review holds one candidate.")
 
 
 def test_a_ranking_names_each_candidates_findings(cli, tmp_path):
