@@ -47,7 +47,7 @@ class Listing:
             )
 
     def _differs(self, file: Path) -> bool:
-        return file in self.stamps and _stamp(file) != self.stamps[file]
+        return file in self.stamps and stamp(file) != self.stamps[file]
 
 
 def list_files(pattern: str) -> Listing:
@@ -96,10 +96,10 @@ def _why_none(pattern: str) -> str:
 
 
 def _stamps(files: Iterable[Path], single: bool) -> dict[Path, Stamp]:
-    return {file: _stamp(file) for file in files if single or file.suffix.lower() not in PROSE_SUFFIXES}
+    return {file: stamp(file) for file in files if single or file.suffix.lower() not in PROSE_SUFFIXES}
 
 
-def _stamp(file: Path) -> Stamp:
+def stamp(file: Path) -> Stamp:
     try:
         facts = file.stat()
     except OSError:

@@ -9,6 +9,7 @@ USUAL_RECORD_BYTES = 4 * MEGABYTE  # tried first, since DuckDB sizes each thread
 NESTING = 128  # DuckDB's own limit for JSON
 COLUMNS = 5_000
 DOCUMENT_BYTES = 512 * MEGABYTE  # one JSON object around the rows, which has to be parsed whole
+LOG_BYTES = 2048 * MEGABYTE  # a harness's JSON file or archive member, of which only the fields in use are parsed
 SHEET_CELLS = 50_000_000
 FREE_EXPANSION_BYTES = 512 * MEGABYTE
 EXPANSION_RATIO = 200

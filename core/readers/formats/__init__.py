@@ -44,7 +44,7 @@ def _open(file: Path, path: Path, head: bytes, bench: Workbench) -> list[Table]:
 
 
 def _looks_like_table(head: bytes) -> bool:
-    magic = (compressed.GZIP, compressed.ZSTANDARD, parquet.MAGIC, workbook.MAGIC)
+    magic = (*compressed.PACKED, parquet.MAGIC, workbook.MAGIC)
     return head.startswith(magic) or json_rows.begins(head) or delimited.begins(head)
 
 

@@ -3,6 +3,7 @@
 import gzip
 import sys
 import zlib
+from io import BufferedIOBase
 from pathlib import Path
 
 from pairsight.core.errors import PairsightError
@@ -14,21 +15,26 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-GZIP, ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+GZIP, ZSTANDARD = PACKED = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError)
+
+
+def open_packed(file: Path, head: bytes) -> BufferedIOBase:
+    return gzip.open(file) if head.startswith(GZIP) else zstd.open(file)
 
 
 def unpacked(file: Path, head: bytes, bench: Workbench) -> Path:
     """The path of the file's content: its own, unless it is compressed."""
-    if not head.startswith((GZIP, ZSTANDARD)):
+    if not head.startswith(PACKED):
         return file
     path = bench.scratch.path()
     try:
-        with gzip.open(file) if head.startswith(GZIP) else zstd.open(file) as stream, path.open("wb") as copy:
+        with open_packed(file, head) as stream, path.open("wb") as copy:
             while block := stream.read(4 * limits.MEGABYTE):
                 bench.engine.check()
                 copy.write(block)
                 require_modest_expansion(file, copy.tell())
-    except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError):
+    except DAMAGE:
         cause = "The compressed data is cut short or damaged."
         raise PairsightError(cause, file=file, hint="Copy or download the file again.") from None
     return path

@@ -1,8 +1,6 @@
-"""Bytes and JSON from files that may be gzipped, damaged or huge. Every failure leaves as a PairsightError."""
+"""Bytes and JSON from files that may be compressed, damaged or huge. Every failure leaves as a PairsightError."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,11 +10,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from pairsight.core.errors import PairsightError
-from pairsight.core.readers.limits import MEGABYTE, expansion
+from pairsight.core.readers.files import stamp
+from pairsight.core.readers.formats.compressed import DAMAGE, PACKED, open_packed
+from pairsight.core.readers.limits import LOG_BYTES, MEGABYTE, expansion
 
 BOM = b"\xef\xbb\xbf"
-GZIP = b"\x1f\x8b"
-LARGEST_DOCUMENT = 2048 * MEGABYTE  # one JSON file or archive member; only the fields in use are parsed
+PACKED_SUFFIXES = (".gz", ".zst")
 DAMAGED = "If the harness is still writing it, wait. Otherwise restore the file, or run the evaluation again."
 
 NON_FINITE = re.compile(rb"NaN|Infinity")
@@ -32,7 +31,7 @@ Json = bytes | msgspec.Raw
 def reading(path: Path, record: str | None = None) -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, *DAMAGE) as error:
         cause = getattr(error, "strerror", None) or error
         raise PairsightError(f"cannot be read: {cause}", file=path, record=record, hint=DAMAGED) from None
 
@@ -48,17 +47,17 @@ def check_size(size: int, limit: int, path: Path, record: str | None = None) -> 
 
 
 def contents(path: Path) -> bytes:
-    """The whole file, unpacked if it is gzipped."""
+    """The whole file, unpacked if it is compressed."""
     with reading(path):
         size = path.stat().st_size
-        check_size(size, LARGEST_DOCUMENT, path)
+        check_size(size, LOG_BYTES, path)
         data = path.read_bytes()
-        if data.startswith(GZIP):
+        if data.startswith(PACKED):
             chunks: list[bytes] = []
-            with gzip.open(path) as file:
+            with open_packed(path, data) as file:
                 while chunk := file.read(MEGABYTE):
                     chunks.append(chunk)
-                    check_size(len(chunks) * MEGABYTE, min(LARGEST_DOCUMENT, expansion(size)), path)
+                    check_size(len(chunks) * MEGABYTE, min(LOG_BYTES, expansion(size)), path)
             data = b"".join(chunks)
     return data.removeprefix(BOM)
 
@@ -113,7 +112,7 @@ def _standard(data: bytes) -> bytes:
 
 
 def stem(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
+    return Path(path.stem if path.suffix in PACKED_SUFFIXES else path.name).stem
 
 
 def folder_name(folder: Path) -> str:
@@ -121,8 +120,8 @@ def folder_name(folder: Path) -> str:
 
 
 def find(folder: Path, name: str) -> Path | None:
-    """The file of this name, gzipped or not."""
-    return next((path for suffix in ("", ".gz") if (path := folder / (name + suffix)).is_file()), None)
+    """The file of this name, compressed or not."""
+    return next((path for suffix in ("", *PACKED_SUFFIXES) if (path := folder / (name + suffix)).is_file()), None)
 
 
 def text_if_there(folder: Path, *steps: str) -> str:
@@ -143,13 +142,8 @@ class Version:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._stamp = self._current()
-
-    def _current(self) -> tuple[int, int]:
-        with reading(self.path):
-            status = self.path.stat()
-        return status.st_size, status.st_mtime_ns
+        self._stamp = stamp(path)
 
     def check(self) -> None:
-        if self._current() != self._stamp:
+        if stamp(self.path) != self._stamp:
             raise PairsightError("changed since it was read", file=self.path, hint="Reload the comparison.")

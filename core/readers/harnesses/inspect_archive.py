@@ -14,14 +14,13 @@ from typing import Any
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.harnesses.documents import (
     DAMAGED,
-    LARGEST_DOCUMENT,
     Shape,
     Version,
     check_size,
     decode,
     reading,
 )
-from pairsight.core.readers.limits import expansion
+from pairsight.core.readers.limits import LOG_BYTES, expansion
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -66,7 +65,7 @@ class Archive:
             raise PairsightError("is missing from the archive", file=self.path, record=absent[0], hint=DAMAGED)
         check_size(sum(self._zip.getinfo(name).file_size for name in wanted), self._allowance, self.path)
         for name in wanted:
-            check_size(self._zip.getinfo(name).file_size, LARGEST_DOCUMENT, self.path, name)
+            check_size(self._zip.getinfo(name).file_size, LOG_BYTES, self.path, name)
             with self._lock, self._unpacking(name), self._zip.open(name) as member:
                 data = b"".join(iter(partial(member.read, CHUNK), b""))
             yield decode(data, shape, self.path, name)

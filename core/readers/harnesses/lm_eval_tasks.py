@@ -18,7 +18,7 @@ from pairsight.core.readers.harnesses.recognition import Harness, recognise
 from pairsight.core.readers.log import Execution
 
 DATE = r"\d{4}-\d\d-\d\dT\d\d[-:_]\d\d[-:_]\d\d(?:\.\d+)?"
-ORIGINAL_NAME = re.compile(rf"samples_(?P<task>.+)_(?P<date>{DATE})(?:\.jsonl?)?(?:\.gz)?")
+ORIGINAL_NAME = re.compile(rf"samples_(?P<task>.+)_(?P<date>{DATE})(?:\.jsonl?)?(?:\.gz|\.zst)?")
 RESULTS = (Harness("", '"results"', ("results configs", "results group_subtasks", "results versions")),)
 
 
@@ -51,7 +51,7 @@ def parts_of(files: Sequence[SampleFile]) -> list[Part]:
 
 class _ResultsFiles:
     def __init__(self, folder: Path) -> None:
-        self._paths = sorted([*folder.glob("*.json"), *folder.glob("*.json.gz")])
+        self._paths = sorted([*folder.glob("*.json"), *folder.glob("*.json.gz"), *folder.glob("*.json.zst")])
         self._parsed: dict[Path, dict[str, Any] | None] = {}
 
     def _read(self, path: Path) -> dict[str, Any] | None:

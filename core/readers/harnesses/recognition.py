@@ -1,17 +1,16 @@
 """Which harness wrote a file, judged from how it begins."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from pairsight.core.readers.harnesses.documents import BOM, GZIP
+from pairsight.core.readers.formats.compressed import DAMAGE, PACKED, open_packed
+from pairsight.core.readers.harnesses.documents import BOM
 
 GLANCE = 4096  # bytes that every file costs
 LOOK = 8 << 20  # bytes of a file whose glance is promising: one long question can come before the telling fields
@@ -88,15 +87,15 @@ def _head(path: Path, size: int) -> bytes:
     try:
         with path.open("rb", buffering=0) as file:
             head = file.read(size)
-        if head.startswith(GZIP):
-            with gzip.open(path) as unpacked:
+        if head.startswith(PACKED):
+            with open_packed(path, head) as unpacked:
                 head = b""
                 try:
                     while len(head) < size and (chunk := unpacked.read1(size - len(head))):
                         head += chunk
                 except EOFError:
                     pass  # the start of a truncated file still tells whose it is
-    except (OSError, zlib.error):
+    except (OSError, *DAMAGE):
         return b""
     return head.removeprefix(BOM)
 

@@ -7,9 +7,9 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from pairsight.core.readers.formats.compressed import PACKED
 from pairsight.core.readers.harnesses.documents import (
     BOM,
-    GZIP,
     Json,
     Shape,
     Version,
@@ -33,7 +33,7 @@ class Records:
         if listed is None:
             with reading(path), path.open("rb") as file:
                 start = file.read(256).removeprefix(BOM).lstrip()
-            if start.startswith((GZIP, b"[")):
+            if start.startswith((*PACKED, b"[")):
                 self._unpacked = contents(path)
                 if self._unpacked[:256].lstrip().startswith(b"["):
                     self._listed = decode(self._unpacked, list[msgspec.Raw], path)

@@ -9,6 +9,7 @@ import pytest
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import limits
+from pairsight.core.readers.formats.compressed import zstd
 from pairsight.core.readers.harnesses import records
 from tests.core.readers.harnesses.logs import FIXTURES, codes, detail, read
 from tests.runs import write
@@ -41,7 +42,7 @@ def test_telling_fields_are_found_after_a_long_first_field(tmp_path):
     assert read(write(tmp_path / "a.txt", [ROW | {"completion": "x" * 300_000}])).format == "human-eval"
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, zstd.compress])
 def test_a_byte_order_mark_nan_and_lone_surrogates_are_read(tmp_path, pack):
     text = 'a "NaN", \\ud800 \ud800 \U0001f600 -Infinity \\'
     line = json.dumps(ROW | {"completion": text, "a": math.nan, "b": -math.inf})
