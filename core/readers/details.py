@@ -22,7 +22,8 @@ def detail(file: str, position: str, text: str, shown: Mapping[str, Sequence[Fie
         for part, fields in shown.items()
     }
     first = {part: _readable(values[0]) if values else "" for part, values in found.items()}
-    errors = [error for error in map(_readable, found["error"]) if cells.status_of_error(error) != OK]
+    faults = [error for error in map(_readable, found["error"]) if cells.status_of_error(error) != OK]
+    errors = [error for error in faults if not cells.tells_wrong_answer(error)]
     turns = next(filter(None, map(_turns, found["conversation"])), ())
     return Detail(
         file=file,
@@ -31,7 +32,7 @@ def detail(file: str, position: str, text: str, shown: Mapping[str, Sequence[Fie
         input=first["input"],
         expected=first["expected"],
         output=first["output"],
-        explanation=first["explanation"],
+        explanation=conversation.paragraphs(first["explanation"], *(text for text in faults if text not in errors)),
         error="\n".join(errors),
         turns=turns,
     )

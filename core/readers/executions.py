@@ -103,6 +103,8 @@ def _status(run: RunRows, unscored: NDArray[np.bool_]) -> NDArray[np.int8]:
                     run.text(field), lambda text: cells.word(text) in ("failed", "failure"), np.bool_
                 )
                 found[failed & unscored] = ERROR
+            if role == "error" and found.any():
+                found[coding.mapped(run.text(field), cells.tells_wrong_answer, np.bool_) & ~unscored] = OK
             np.maximum(status, found, out=status)
             if role in ("error", "status") or found.any():
                 run.used[role] = (*run.used.get(role, ()), field)

@@ -153,6 +153,7 @@ class _Reruns:
             (run,) = _settled(
                 [replace(run, case_fields=case_fields)] if same_fields else identity.identified([run]), plan
             )
+            run = identity.with_task(run, self._case_ids)
             places = {case: index for index, case in enumerate(self._case_ids)}
             cases = coding.mapped(run.cases, lambda case: places.get(case, -1), np.int64)
             if len(unknown := np.flatnonzero(cases < 0)):

@@ -236,3 +236,11 @@ def test_the_short_name_of_one_of_two_runs_settles_both(tmp_path):
     for model in "mn":
         save(tmp_path / f"{model}.json", small_log("C", model=f"lab/{model}"))
     assert read_runs(tmp_path, baseline="n").candidate.name == "lab/m"
+
+
+def test_a_rerun_of_one_task_finds_its_cases_among_several(tmp_path):
+    for task in ("add", "spell"):
+        save(tmp_path / "both" / f"{task}.json", small_log("IC", task=task))
+    results = read_runs(tmp_path / "both", tmp_path / "both")
+    rerun = results.store.rerun("candidate", save(tmp_path / "again.json", small_log("C", task="spell")))
+    assert [results.case_ids[case] for case in rerun.executions.case] == ["spell/0"]
