@@ -86,7 +86,7 @@ GROUPS: dict[str, tuple[Command, ...]] = {
         _command("first", "g home", (*LISTS, "case"), "top", "To the top"),
         _command("last", "G end", (*LISTS, "case"), "end", "To the end"),
         _command("open", "enter", LISTS, "open", "Open what is at the cursor"),
-        _command("back", "escape", ANYWHERE, "back", "Back; clear marks or the filter"),
+        _command("back", "escape", ANYWHERE, "back", "Back; clear marks or the filter; cancel"),
     ),
     "Panes": (
         *(_command(pane, str(key), PANES, pane, f"Show {pane.title()}") for key, pane in enumerate(PANES, 1)),

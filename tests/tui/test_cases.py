@@ -130,7 +130,7 @@ async def test_tied_incomplete_and_errored_cases_open_too(here, size):
         await person.press("j")
         assert person.reads("Timed out after 30 s")
         await person.press("j")
-        assert person.reads("This run has no execution")
+        assert person.reads("? absent from this run")
 
 
 @pytest.mark.parametrize("terminal", [(12, 6), (30, 19), (120, 8)])
@@ -158,3 +158,17 @@ async def test_an_exclusion_adds_no_column_that_says_the_same_of_every_case(here
     async with opened(*runs.pair(here, *runs.table(10, 3, 1, 2))) as person:
         await person.type("xbroken", "enter")
         assert "1 case excluded" in person.header and "evidence" not in person.screen
+
+
+async def test_a_terminal_too_narrow_for_the_header_causes_no_fault(here):
+    async with opened(*runs.pair(here, *runs.table(10, 3, 1, 2)), size=(10, 6)) as person:
+        assert person.app.front.dialog is None and person.app.front.message is None
+
+
+async def test_slices_that_appear_while_their_pane_is_open_get_a_preview(here):
+    both = [runs.rows([1, 0, 1, passed] * 6, zone=lambda case: f"z{max(case, 3)}") for passed in (0, 1)]
+    async with opened(*runs.pair(here, *both)) as person:
+        await person.press("4")
+        assert person.reads("No field divides")
+        await person.type("pslice", "enter", *"zone", "enter")
+        assert "disagreement" in person.screen

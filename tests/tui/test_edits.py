@@ -79,6 +79,13 @@ async def test_an_edit_that_cannot_be_saved_comes_back_with_what_was_typed(sampl
     assert state_of(sample).exclusions[0].reason == "a long and careful reason"
 
 
+async def test_a_folder_that_has_gone_is_reported_once(sample):
+    async with opened(sample) as person:
+        (sample / "plan.yaml").unlink()
+        await person.type("ca note", "enter")
+        assert person.app.front.dialog.problem.count("Not saved") == 1
+
+
 async def test_a_fault_appears_in_the_app_which_goes_on(sample, monkeypatch):
     async with opened(sample) as person:
         monkeypatch.setattr("pairsight.tui.panes.slices.SlicesPane.row", lambda *_: 1 / 0)

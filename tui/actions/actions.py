@@ -35,7 +35,8 @@ class Actions:
             if form is None:
                 self.screen.show_error(error, "Not saved")
             else:
-                self.ask_again(form, f"Not saved. {in_words(error)}")
+                words = in_words(error)
+                self.ask_again(form, words if "Not saved" in words else f"Not saved. {words}")
 
         self.review.change(edit, saved, failed)
 

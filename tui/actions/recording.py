@@ -55,7 +55,7 @@ class Recording(Actions):
                 def show_statement(statement: "Statement") -> None:
                     present(title, partial(statement_lines, statement, standing))
 
-                present(title, lambda width: [Line("Fingerprinting the files…", "faint")])
+                present(title, _fingerprinting)
                 self.review.read(Review.statement, show_statement, "entry", failed)
             case Exclusion():
                 title = Line("Replacement" if isinstance(entry, Rerun) else "Exclusion", "strong")
@@ -113,9 +113,7 @@ class Recording(Actions):
         if self.snapshot.explored:
             self.screen.say("These settings are exploratory. P saves them to the plan; p can go back to it.", "warn")
             return
-        reader = Reader(
-            "Statement", lambda width: [Line("Fingerprinting the files…", "faint")], width=110, waiting=True
-        )
+        reader = Reader("Statement", _fingerprinting, width=110, waiting=True)
 
         def ready(found: tuple["Statement", str]) -> None:
             reader.fill(partial(statement_lines, found[0], None), ("decide", partial(self._decide, *found)))
@@ -142,6 +140,10 @@ class Recording(Actions):
     def do_write_statement(self) -> None:
         intro = "A new file whose name ends in .md, .html or .json."
         self.save_typed("Write the statement", intro, _write_statement, text="statement.md")
+
+
+def _fingerprinting(width: int) -> list[Line]:
+    return [Line("Fingerprinting the files…", "faint")]
 
 
 def _write_statement(review: Review, typed: str) -> str:

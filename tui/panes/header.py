@@ -50,9 +50,8 @@ def _counts(snapshot: Snapshot, width: int) -> Line:
     # The comparison's size gives way to what qualifies its result.
     room = width - DOT.join(cautions).width - DOT.width
     size = next((text for parts in (3, 2, 1) if len(text := "".join(sizes[:parts])) <= room), "")
-    return flow(
-        [Line(size, "muted"), *cautions, Line(count(tally.errors, "error") * bool(tally.errors), "muted")], width
-    )[0]
+    errors = Line(count(tally.errors, "error") * bool(tally.errors), "muted")
+    return next(iter(flow([Line(size, "muted"), *cautions, errors], width)), BLANK)
 
 
 def _runs(snapshot: Snapshot, width: int) -> Line:

@@ -7,11 +7,11 @@ from pairsight.core.analysis.comparison import Comparison, Slice
 from pairsight.core.analysis.query import slice_filter
 from pairsight.core.wording import sections
 from pairsight.tui.drawing.blocks import BLANK, DOT, GAP, shortened
-from pairsight.tui.drawing.line import Line, Link, cells
+from pairsight.tui.drawing.line import Line, cells
 from pairsight.tui.drawing.plots import VERDICT_STYLES, Axis, gain_style
-from pairsight.tui.intents import Query, Run, ShowCases
+from pairsight.tui.intents import Query, ShowCases
 from pairsight.tui.widgets.canvas import Host
-from pairsight.tui.widgets.rows import Rows
+from pairsight.tui.widgets.rows import Rows, order_label
 
 # Each order's meaning, and its key given a slice and its gain.
 ORDERS: dict[str, tuple[str, Callable[[Slice, float], tuple[object, ...]]]] = {
@@ -66,8 +66,7 @@ class SlicesPane(Rows):
         return len(self._slices)
 
     def heading(self) -> Line:
-        order = f"{self.order} first" if self.order in ("worst", "best") else f"by {self.order}"
-        return DOT.join([Line("Slices", "strong").add(f" {self.position()}"), Line(order, "muted", Link(Run("sort")))])
+        return DOT.join([Line("Slices", "strong").add(f" {self.position()}"), order_label(self.order)])
 
     def footing(self) -> Line:
         return Line("! critical  ~ exploratory  ┊ overall", "muted") if self._slices else BLANK

@@ -88,6 +88,8 @@ class ReviewScreen(BaseScreen):
             self.prepare()
         if now.comparison is not before.comparison:
             self.slices.present(now.comparison)
+            if self.pane == "slices":
+                self._arrange()  # the plot's height follows the number of slices
         self.verdict.present(now)
         self.browsing.relist()
         self._refresh_preview()

@@ -1,13 +1,17 @@
 """A list with a cursor. Its cost does not depend on its length."""
 
 from pairsight.tui.drawing.blocks import BLANK, paragraph
-from pairsight.tui.drawing.line import Line
+from pairsight.tui.drawing.line import Line, Link
 from pairsight.tui.intents import Moved, Run
 from pairsight.tui.widgets.canvas import Host
 from pairsight.tui.widgets.frame import Frame
 
 _KEPT = 500  # drawn rows
 _LOOKAHEAD = 2  # rows kept in view past the cursor
+
+
+def order_label(order: str) -> Line:
+    return Line(f"{order} first" if order in ("worst", "best") else f"by {order}", "muted", Link(Run("sort")))
 
 
 class Rows(Frame):

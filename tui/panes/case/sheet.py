@@ -106,7 +106,7 @@ def _lane_heading(text: CaseText, side: Side, width: int) -> list[Line]:
     ruled = Line(" " + "─" * (width - title.width - history.width - 1 - bool(history.width)), "border")
     lines = [title + ruled + Line(" " * bool(history.width)) + history]
     if not (attempt := side.attempt):
-        return [*lines, Line("? This run has no execution of the case.", "warn")]
+        return [*lines, Line("? absent from this run", "warn")]
     figures = [
         f"repeat {attempt.key.repeat}" * (len(side.history) > 1),
         "" if attempt.latency is None else duration(attempt.latency),

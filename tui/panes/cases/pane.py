@@ -7,7 +7,7 @@ from pairsight.tui.intents import NeedInputs, Run
 from pairsight.tui.listing import Listing
 from pairsight.tui.panes.cases.columns import CaseColumns
 from pairsight.tui.widgets.canvas import Host
-from pairsight.tui.widgets.rows import Rows
+from pairsight.tui.widgets.rows import Rows, order_label
 
 
 class CasesPane(Rows):
@@ -47,12 +47,11 @@ class CasesPane(Rows):
             return Line("Cases", "strong")
         query = self.listing.query
         name = query.title or ("All cases" if query.subset == "all" else query.subset.replace("-", " ").capitalize())
-        order = f"{query.sort} first" if query.sort in ("worst", "best") else f"by {query.sort}"
         return DOT.join(
             [
                 Line(name, "strong", Link(Run("subset"))).add(f" {self.position()}"),
                 Line(query.where and f"/{query.where}", "accent", Link(Run("filter"))),
-                Line("searching…", "warn") if self.searching else Line(order, "muted", Link(Run("sort"))),
+                Line("searching…", "warn") if self.searching else order_label(query.sort),
             ]
         )
 
