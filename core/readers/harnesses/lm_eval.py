@@ -1,14 +1,18 @@
 """lm-evaluation-harness `--log_samples` files. Each filter scores the same execution again: it is no repeat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from pairsight.core.detail import Detail, Turn
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.harnesses.conversation import outline, paragraphs, prompt_turns, readable
+from pairsight.core.readers.harnesses.documents import decode, load
 from pairsight.core.readers.harnesses.fields import QUESTION, Score, compact, dig, entries, items, labels, number, score
 from pairsight.core.readers.harnesses.lm_eval_tasks import RESULTS, SampleFile, parts_of
 from pairsight.core.readers.harnesses.parts import assemble
@@ -27,24 +31,41 @@ Row = dict[str, Any]
 
 def read(files: Sequence[Path]) -> Log:
     samples = [path for path in files if not recognise(path, RESULTS)]
-    if not samples:
+    found = [_read_file(path) for path in samples] or [each for path in files for each in _embedded(path)]
+    if not found:
         raise PairsightError(
             "holds only lm-eval's totals, not its cases",
             file=files[0],
             hint="Name the folder with the samples_*.jsonl files, which lm-eval writes when given --log_samples.",
         )
-    return assemble("lm-evaluation-harness", parts_of([_read_file(path) for path in samples]))
+    return assemble("lm-evaluation-harness", parts_of(found))
 
 
 def _read_file(path: Path) -> SampleFile:
-    records, file = Records(path), str(path)
+    records = Records(path)
+    return _read_rows(records, records.each(Row), {})
+
+
+def _embedded(path: Path) -> Iterator[SampleFile]:
+    """What `simple_evaluate` returns, saved whole: the results, with each task's rows under `samples`."""
+    results = load(path, dict[str, msgspec.Raw])
+    tasks = decode(results.pop("samples", b"{}"), dict[str, list[msgspec.Raw]], path)
+    records = Records(path, [row for listed in tasks.values() for row in listed])
+    listed_rows, other_rows = records.each(Row), dict[str, list[str]]()
+    settings = {name: decode(value, object, path) for name, value in results.items()}
+    for task, listed in tasks.items():
+        yield replace(_read_rows(records, islice(listed_rows, len(listed)), other_rows), task=task, results=settings)
+
+
+def _read_rows(records: Records, listed: Iterable[tuple[str, Row]], rows: dict[str, list[str]]) -> SampleFile:
+    """`rows` takes, for each execution's position, the positions of its rows under further filters."""
+    path, file = records.path, str(records.path)
     executions: list[Execution] = []
     latest: dict[str, Execution] = {}
     scored: dict[str, dict[str, dict[str, Score]]] = {}  # by filter, then by the execution's position
-    rows: dict[str, list[str]] = {}
     hashes: list[Any] = []
     question: str | None = None
-    for position, row in records.each(Row):
+    for position, row in listed:
         if row.get("doc_id") is None:
             raise PairsightError(
                 "has no doc_id, so its case is unknown",

@@ -37,7 +37,7 @@ class SampleFile:
 
 
 def parts_of(files: Sequence[SampleFile]) -> list[Part]:
-    for folder, neighbours in grouped(files, lambda file: file.path.parent).items():
+    for folder, neighbours in grouped((file for file in files if not file.task), lambda file: file.path.parent).items():
         results = _ResultsFiles(folder)
         for file in neighbours:
             if name := ORIGINAL_NAME.fullmatch(file.path.name):

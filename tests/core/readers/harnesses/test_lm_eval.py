@@ -123,3 +123,14 @@ def test_a_damaged_results_file_costs_only_the_configuration(tmp_path):
 def test_a_results_file_alone_says_how_to_get_the_cases():
     with pytest.raises(PairsightError, match="--log_samples"):
         read(RESULTS)
+
+
+def test_results_that_hold_their_samples(tmp_path):
+    def sample(question, acc):
+        return {"doc_id": 0, "doc": {"question": question}, "resps": [["So."]], "filtered_resps": ["So."], "acc": acc}
+
+    results = {"results": {"add": {"alias": "add"}}, "configs": {}, "n-shot": {}, "config": {"model_args": "model=m"}}
+    samples = {"add": [sample("Why?", 1)], "spell": [sample("How?", 0)]}
+    log = read(save(tmp_path / "all.json", results | {"samples": samples}))
+    assert outcomes(log, "acc", "m") == {("add/0", "1"): 1, ("spell/0", "1"): 0}
+    assert [detail(log, case).input for case in ("add/0", "spell/0")] == ["question: Why?", "question: How?"]
