@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 import numpy as np
 
@@ -92,7 +93,9 @@ def inputs_of(table: CaseTable, cases: Sequence[int]) -> dict[int, str]:
         " ".join(detail.input[:LONGEST].split())
         for detail in table.results.store.details([rows[case] for case in cases])
     ]
-    shared = commonprefix(inputs).rfind(" ") + 1 if len(set(inputs)) > 1 else 0  # noqa: RUF071 (not paths)
+    first, last = min(inputs, default=""), max(inputs, default="")
+    alike = len(list(takewhile(bool, map(eq, first, last))))
+    shared = first.rfind(" ", 0, alike) + 1 if first != last else 0
     if shared <= _SHORTEST_PREAMBLE:
         shared = inputs[0].rfind(": ", 0, shared) + 2 if shared and ": " in inputs[0][:shared] else 0
     return {

@@ -1,14 +1,13 @@
 """Opening reviews and closing them again. The heavy imports happen here, on the review's thread."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from pairsight.core.errors import AmbiguityError, PairsightError
+from pairsight.core.errors import AmbiguityError
 from pairsight.core.plan import Plan
 from pairsight.tui.background import Background
 
@@ -39,6 +38,7 @@ class Opener:
     def open(self, request: Request, background: Background) -> "Opened":
         from pairsight.core.analysis.ranking import is_ranking, rank
         from pairsight.core.readers.engine import Engine
+        from pairsight.core.record.folder import only_review
         from pairsight.core.record.paths import review_folder
         from pairsight.core.review import Review
         from pairsight.tui.open_review import OpenReview
@@ -53,7 +53,7 @@ class Opener:
             review = Review.open(request.sources, request.options, author=self._author, engine=engine, resume=True)
         except AmbiguityError:
             # Someone who is already picking has passed the reviews by, and may want another pair of runs.
-            if request.is_picking or not (folder := _only_review(request)):
+            if request.is_picking or not (folder := only_review(request.sources, request.options)):
                 raise
             review = Review.open([str(folder)], request.options, author=self._author, engine=engine)
         resumed = review.folder is not None and review_folder(request.sources[0]) is None
@@ -78,22 +78,6 @@ class Opener:
 
     def whereabouts(self) -> list[str]:
         return [f"The review is saved in {nearby(each.started_in)}" for each in self._reviews if each.started_in]
-
-
-def _only_review(request: Request) -> Path | None:
-    """The review of these files that has the runs named so far, if there is just one: it holds the other answers."""
-    from pairsight.core.record.folder import Record
-    from pairsight.core.record.paths import PLAN_FILE, REVIEWS
-
-    runs = {name: request.options[name] for name in ("baseline", "candidate") if request.options.get(name)}
-    fitting = []
-    for path in REVIEWS.glob(f"*/{PLAN_FILE}"):
-        with suppress(PairsightError):
-            record = Record.read(path)
-            wanted = Record.proposed(record.folder, request.sources, record.plan.changed(**runs))
-            if wanted.typed == record.typed:
-                fitting.append(record.folder)
-    return fitting[0] if len(fitting) == 1 else None
 
 
 def _runs_of(request: Request) -> Plan:

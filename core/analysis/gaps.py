@@ -54,7 +54,10 @@ def repeat_budget(reading: Reading) -> Iterator[Finding]:
         where = "each run" if alike else f"the {tally.selection.role}"
         off = ~reading.excluded & (held > 0) & (held != tally.budget)
         if cases := reading.names(off):
-            examples = [f"{case} has {number}" for case, number in zip(cases[:3], held[off].tolist(), strict=False)]
+            examples = [
+                f"{'case ' * case.isdigit()}{case} has {number}"
+                for case, number in zip(cases[:3], held[off].tolist(), strict=False)
+            ]
             short = (held[off] < tally.budget).any()
             yield Finding(
                 "repeat-budget",

@@ -25,6 +25,8 @@ from pairsight.core.record.paths import (
 
 # The modules that read and write plan.yaml are imported where they are used: comparing plain files needs no YAML.
 
+RUN_NAMES = ("baseline", "candidate")
+
 
 @dataclass(frozen=True)
 class Record:
@@ -139,10 +141,20 @@ def start_review(folder: Path, sources: Sequence[str], plan: Plan, author: str |
 
 def find_review(sources: Sequence[str], options: Mapping[str, object]) -> Path | None:
     """The review under ./reviews of these files and runs; of several, the one that was last worked on."""
+    found = _reviews_of(sources, {name: options.get(name) for name in RUN_NAMES})
+    return max(found, key=lambda folder: event_names(folder / EVENTS)[-1:], default=None)
+
+
+def only_review(sources: Sequence[str], options: Mapping[str, object]) -> Path | None:
+    """The review of these files that has the runs named so far, if there is just one: it holds the other answers."""
+    found = _reviews_of(sources, {name: options[name] for name in RUN_NAMES if options.get(name)})
+    return found[0] if len(found) == 1 else None
+
+
+def _reviews_of(sources: Sequence[str], runs: Mapping[str, object]) -> list[Path]:
     from pairsight.core.record.plan_file import read_text
 
     wanted = tuple(stored(source, REVIEWS / "any") for source in sources)
-    runs = {name: parse_option(name, options.get(name)) for name in ("baseline", "candidate")}
     found = []
     for path in sorted(REVIEWS.glob(f"*/{PLAN_FILE}")):
         try:
@@ -152,9 +164,9 @@ def find_review(sources: Sequence[str], options: Mapping[str, object]) -> Path |
             if all(source in read_text(path) for source in wanted):
                 raise
             continue
-        if paths == wanted and all(getattr(plan, name) == value for name, value in runs.items()):
+        if paths == wanted and all(getattr(plan, name) == parse_option(name, value) for name, value in runs.items()):
             found.append(path.parent)
-    return max(found, key=lambda folder: event_names(folder / EVENTS)[-1:], default=None)
+    return found
 
 
 def _read_plan(folder: Path) -> tuple[tuple[str, ...], Plan]:

@@ -88,7 +88,7 @@ def counts(comparison: Comparison) -> str:
     parts = [
         count(tally.cases, "case") + units,
         f"{' and '.join(map(str, repeats))} repeats" if repeats != [1] else "",
-        count(tally.executions, "execution"),
+        count(tally.executions, "execution") + " read" * bool(tally.rows["excluded"]),
         count(tally.errors, "error") + (" (dropped)" if tally.errors and plan.errors == "drop" else ""),
         count(tally.missing_outcomes, "missing outcome")
         + (" (dropped)" if tally.missing_outcomes and plan.incomplete == "drop" else ""),
@@ -113,6 +113,8 @@ def exclusions(comparison: Comparison) -> str:
 
 def observed(comparison: Comparison) -> str:
     moves, table = comparison.moves, comparison.table
+    if table and not (table.candidate_only or table.baseline_only):
+        return f"The runs agree on every case: both pass {table.both:,} and both fail {table.neither:,}."
     if table:
         return (
             f"Only the candidate passes {count(table.candidate_only, 'case')}, only the baseline "
