@@ -1,6 +1,6 @@
 """Two runs as the readers hand them to the analysis: narrow arrays, with long text left in the files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -112,8 +112,8 @@ class Store(Protocol):
     def prepare(self) -> None:
         """Do the slow work that makes `details` and `search` instant. The app calls it in the background."""
 
-    def changed_files(self) -> list[Path]:
-        """The files that were changed, added or removed since they were read. Cheap enough to poll."""
+    def changed_files(self, reruns: Iterable[Run] = ()) -> list[Path]:
+        """The runs' and these reruns' files that were changed, added or removed since they were read. Cheap."""
 
 
 @dataclass(frozen=True, eq=False)

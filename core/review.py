@@ -235,12 +235,12 @@ class Review:
     def changes(self) -> tuple[str, ...]:
         """What a reload would bring, in words. Cheap enough to poll."""
         snapshot = self._snapshot
-        files = [f"{path.name} has changed." for path in snapshot.results.store.changed_files()]
+        files = [f"{path.name} has changed." for path in snapshot.changed_files()]
         return (*files, *snapshot.record.changes())
 
     def reload(self) -> None:
         record = Record.read(self.folder) if self.folder else self._snapshot.record
-        self._read(record, record.plan.changed(**self.explored), fresh=bool(self.results.store.changed_files()))
+        self._read(record, record.plan.changed(**self.explored), fresh=bool(self._snapshot.changed_files()))
 
     def _read(self, record: Record, plan: Plan, fresh: bool = False) -> None:
         now = self._snapshot

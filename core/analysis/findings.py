@@ -12,6 +12,7 @@ from pairsight.core.analysis.fragility import largest_share
 from pairsight.core.analysis.gaps import incomplete_pair, missing_cases, repeat_budget
 from pairsight.core.analysis.mismatches import model_mismatch
 from pairsight.core.analysis.reading import Reading
+from pairsight.core.analysis.scoring import is_named_as_harm
 from pairsight.core.analysis.tally import Tally
 from pairsight.core.analysis.verdict import FEWEST_UNITS
 from pairsight.core.finding import Finding
@@ -145,6 +146,12 @@ def scores_nothing(reading: Reading) -> Iterator[Finding]:
             )
 
 
+def doubtful_direction(reading: Reading) -> Iterator[Finding]:
+    if reading.scoring.classifier is None and is_named_as_harm(scale := reading.scoring.case_scale, reading.results):
+        message = f"A higher {scale.name} counts as better here. If lower is better, add --lower-is-better."
+        yield Finding("direction", "warning", message)
+
+
 def unruly_scores(reading: Reading) -> Iterator[Finding]:
     scale, differences = reading.scoring.scale, reading.pairs.differences
     if scale.bounds is not None or not reading.scoring.is_mean or len(differences) < FEWEST_UNITS:
@@ -202,6 +209,7 @@ CHECKS: tuple[Callable[[Reading], Iterator[Finding]], ...] = (
     missing_cases,
     repeat_budget,
     scores_nothing,
+    doubtful_direction,
     model_mismatch,
     identical_repeats,
     error_window,

@@ -1,5 +1,6 @@
 """What is being scored: the score's bounds and direction, and each execution's value."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,10 +8,13 @@ import numpy as np
 
 from pairsight.core.analysis.classifier import Classifier
 from pairsight.core.analysis.scale import Scale
-from pairsight.core.errors import PairsightError
+from pairsight.core.errors import AmbiguityError, PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.results import Executions, Floats, Ints, Results
 from pairsight.core.stats import pass_at_k, pass_hat_k
+
+HARMS = frozenset({"hallucination", "toxicity", "error", "loss", "perplexity", "wer", "cer", "mae", "mse", "rmse"})
+NEGATIONS = frozenset({"no", "non", "not", "free", "detection", "accuracy"})
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,9 @@ def scoring_of(results: Results, plan: Plan, runs: tuple[Executions, Executions]
         scale = scale_of(" / ".join(names), scores, plan.range, unbounded=results.score_is_resource)
         scale = replace(scale, lower_is_better=plan.lower_is_better or results.score_is_resource)
         scoring = Scoring(scale, scale, scores)
+        if plan.score is None and is_named_as_harm(scale, results):
+            cause = f"{scale.name} is named as if lower were better. If so, add --lower-is-better; if not, name it."
+            raise AmbiguityError(cause, option="score", choices=list(names))
     if isinstance(plan.metric, str) and plan.metric.startswith("pass"):
         scale = scoring.case_scale
         if not (scale.binary and scale.is_share) or scale.lower_is_better:
@@ -75,6 +82,13 @@ def scoring_of(results: Results, plan: Plan, runs: tuple[Executions, Executions]
         scoring = replace(scoring, scale=replace(scale, name=plan.metric), pass_metric=plan.metric)
     _check_margins(plan, scoring.scale)
     return scoring
+
+
+def is_named_as_harm(scale: Scale, results: Results) -> bool:
+    """Whether a score that counts as higher-is-better has a name such as toxicity_score."""
+    words = set(re.findall("[a-z]+", scale.name.lower()))
+    is_column_of_run = results.baseline.name in scale.name.split(" / ")
+    return bool(words & HARMS) and not (words & NEGATIONS or scale.lower_is_better or is_column_of_run)
 
 
 def scale_of(

@@ -1,6 +1,8 @@
 """A row that is there twice is refused, since counting it twice would overstate the evidence."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,6 +40,15 @@ def check(run: RunRows, runs: Sequence[RunRows], plan: Plan) -> None:
         cause = f"Every row has an exact duplicate, such as this one of case {run.case_at(twins[0])}"
         raise _refusal(run, twins, cause, f"If they are true repeats, add --repeats {int(np.median(counts))}.")
     run.findings.append(_inferred(run, counts))
+
+
+def told_once(findings: list[Finding]) -> list[Finding]:
+    """When both runs have inferred repeats of the same cases, say so once."""
+    inferred = [finding for finding in findings if finding.code == "inferred-repeats"]
+    merged = {replace(each, message=re.sub(r"^In the \w+", "In each run", each.message)) for each in inferred}
+    if len(inferred) == 2 and len(merged) == 1:
+        return [*(finding for finding in findings if finding not in inferred), *merged]
+    return findings
 
 
 def _inferred(run: RunRows, counts: Ints) -> Finding:

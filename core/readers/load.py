@@ -106,6 +106,7 @@ def _results(found: Sequence[RunRows], plan: Plan) -> Results:
     finished = [runs.finish(*each) for each in zip(found, runs.distinct_names(found), built, handles, strict=True)]
     for run in found:
         findings += [*run.findings, *(facts.findings if (facts := runs.facts(run)) else ())]
+    findings = duplicates.told_once(findings)
     for run in found if len(found) > 1 else ():
         run.columns.release()
     return Results(

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -43,7 +42,6 @@ class FileStore:
         self._read_rerun = read_rerun
         self._shelves: list[Shelf] = []
         self._compared = 0  # how many of the shelves are the comparison's own runs
-        self._reruns: WeakValueDictionary[int, Run] = WeakValueDictionary()
         self._adding = threading.Lock()
         self._preparing = threading.Lock()
 
@@ -95,10 +93,7 @@ class FileStore:
         return cases
 
     def rerun(self, role: Role, path: Path) -> Run:
-        rerun = self._read_rerun(self, role, path)
-        with self._adding:
-            self._reruns[_shelf_of(rerun)] = rerun
-        return rerun
+        return self._read_rerun(self, role, path)
 
     def prepare(self) -> None:
         with self._preparing:
@@ -106,10 +101,8 @@ class FileStore:
                 with shelf.columns.source.engine.task():
                     shelf.texts.prepare()
 
-    def changed_files(self, reruns: Iterable[Run] | None = None) -> list[Path]:
-        """Of the reruns, only those given are watched; by default, those that are still held by anyone."""
-        with self._adding:
-            places = list(self._reruns if reruns is None else map(_shelf_of, reruns))
+    def changed_files(self, reruns: Iterable[Run] = ()) -> list[Path]:
+        places = map(_shelf_of, reruns)
         shelves = [*self._shelves[: self._compared], *(self._shelves[place] for place in places)]
         listings = {id(shelf.columns): shelf.columns.source.listing for shelf in shelves}
         return sorted({file for listing in listings.values() if listing for file in listing.changed()})

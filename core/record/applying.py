@@ -64,6 +64,6 @@ def _opened_by_approval(snapshot: Snapshot) -> bool:
     """Checking an approval hashes the result files, so it is done only when the answer would open the gate."""
     if [reason.code for reason in snapshot.analysed.gate.reasons] != [EXCLUSIONS_VETO]:
         return False
-    if snapshot.explored or not snapshot.record.journal.live(Approve) or snapshot.results.store.changed_files():
+    if snapshot.explored or not snapshot.record.journal.live(Approve) or snapshot.changed_files():
         return False
     return standing(snapshot).action == "ship"

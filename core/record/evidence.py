@@ -20,7 +20,7 @@ def gather(snapshot: Snapshot) -> Evidence:
     runs = (results.baseline, results.candidate, *(replacement.rerun for replacement in snapshot.reruns.values()))
     files = fingerprints({file for run in runs for file in run.files}, record.folder)
     # Checked after hashing, so that the hashes are of the bytes that were compared.
-    if changed := results.store.changed_files():
+    if changed := snapshot.changed_files():
         raise PairsightError("This file has changed since it was read.", file=changed[0], hint="Reload the review.")
     index, critical = results.case_index, snapshot.table.critical
     labels = {case: label for case, label in state.labels.items() if case in index and critical[index[case]]}

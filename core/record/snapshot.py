@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from pairsight.core.analysis.cases import CaseTable
 from pairsight.core.analysis.comparison import Comparison
@@ -32,6 +33,9 @@ class Snapshot:
     @property
     def table(self) -> CaseTable:
         return self.analysed.cases
+
+    def changed_files(self) -> list[Path]:
+        return self.results.store.changed_files(each.rerun for each in self.reruns.values())
 
     @cached_property
     def explored(self) -> dict[str, object]:

@@ -94,9 +94,7 @@ def test_a_rerun_is_watched_only_while_it_is_in_force(results, tmp_path):
     write(path := tmp_path / "again.jsonl", [{"case_id": "q7", "score": 0}])
     rerun = results.store.rerun("candidate", path)
     path.unlink()
-    assert results.store.changed_files() == results.store.changed_files([rerun]) == [path]
-    assert results.store.changed_files([]) == []
-    del rerun
+    assert results.store.changed_files([rerun]) == [path]
     assert results.store.changed_files() == []
 
 
