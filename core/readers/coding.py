@@ -111,4 +111,6 @@ def same_partition(first: Coded, second: Coded) -> bool:
 def _translate(codes: Ints, labels: Sequence[str], target: Sequence[str]) -> Ints:
     places = dict(zip(target, range(len(target)), strict=True))
     places[""] = -1
+    if len(target) == 1 and "" not in labels and codes.min(initial=0) == 0:
+        return np.zeros(len(codes), dtype=np.int64)  # untouched zeros take no memory
     return np.array([*map(places.__getitem__, labels), -1], dtype=np.int64)[codes]

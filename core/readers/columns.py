@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pairsight.core.errors import PairsightError
-from pairsight.core.readers import coding
+from pairsight.core.readers import bundles, coding
 from pairsight.core.readers.engine import Cursor
 from pairsight.core.readers.formats.table import Field
 from pairsight.core.readers.source import Source
@@ -150,26 +150,34 @@ class Columns:
         self.fetch([read])
         return self._read[read]
 
-    def _scan(self, cursor: Cursor, reads: Sequence[Read], watched: Sequence[Field]) -> bool:
+    def _scan(self, cursor: Cursor, reads: Sequence[Read], watched: Sequence[Field], bundling: bool = True) -> bool:
         if any(kind == "time" for kind, _ in reads):
             cursor.execute("SET TimeZone = 'UTC'")
         cursor.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
-        self._fill(cursor, reads, watched)
+        plain = {index: field for index, (kind, field) in enumerate(reads) if kind == "text"}
+        together = bundles.bundled(plain, self.source.sample) if bundling else []
+        self._fill(cursor, reads, watched, together)
         cursor.execute("SET enable_progress_bar = false")
-        texts = [f"t{index}" for index, (kind, _) in enumerate(reads) if "t" in _TEMPLATES[kind]]
-        values = [f"v{index}" for index, (kind, _) in enumerate(reads) if "v" in _TEMPLATES[kind]]
-        arrays = _arrays(cursor, ["place", "watched", *values])
+        stored = _stored(reads, together)
+        arrays = _arrays(cursor, ["place", "watched", *(name for name in stored if name[0] == "v")])
         self._starts = np.searchsorted(arrays["place"], np.arange(len(self.source.tables) + 1))
+        texts = [*(name for name in stored if name[0] == "t"), *(f"b{bundle[0]}" for bundle in together)]
         coded = _coded(cursor, texts, len(arrays["place"]))
+        for bundle in together:
+            if (apart := bundles.unbundled(coded.pop(f"b{bundle[0]}"), len(bundle))) is None:
+                cursor.execute("DROP TABLE scanned")
+                return self._scan(cursor, reads, watched, bundling=False)
+            coded |= {f"t{index}": column for index, column in zip(bundle, apart, strict=True)}
         for index, read in enumerate(reads):
             words, found = coded.get(f"t{index}"), arrays.get(f"v{index}")
+            words = words and coding.cleaned(words)
             if words and found is not None:
                 self._read[read] = Numbers(found, words if words.labels else None)
             else:
                 self._read[read] = words or found
         return bool(arrays["watched"].any())
 
-    def _fill(self, cursor: Cursor, reads: Sequence[Read], watched: Sequence[Field]) -> None:
+    def _fill(self, cursor: Cursor, reads: Sequence[Read], watched: Sequence[Field], together: list[list[int]]) -> None:
         """The table is temporary, so it goes with the cursor. It keeps the files' order."""
         wanted = list(dict.fromkeys([field for _, field in reads] + list(watched)))
         as_text = {field for kind, field in reads if kind != "number"}.union(watched)
@@ -179,10 +187,11 @@ class Columns:
             scan = part.scan(wanted, parameters, numeric)
             values = dict(zip(wanted, scan.values, strict=True))
             selected = [
-                f"{template.format(values[field])} AS {letter}{index}"
-                for index, (kind, field) in enumerate(reads)
-                for letter, template in _TEMPLATES[kind].items()
+                f"{template.format(values[field])} AS {name}"
+                for name, (template, field) in _stored(reads, together).items()
             ]
+            for bundle in together:
+                selected.append(f"{bundles.expression([values[reads[index][1]] for index in bundle])} AS b{bundle[0]}")
             seen = " OR ".join(f"{values[field]} IS NOT NULL" for field in watched) or "false"
             query = f"""
                 {"INSERT INTO scanned" if part.first else "CREATE TEMP TABLE scanned AS"}
@@ -190,6 +199,17 @@ class Columns:
                 FROM {scan.source}"""
             self.source.engine.check()
             cursor.execute(query, parameters)
+
+
+def _stored(reads: Sequence[Read], together: list[list[int]]) -> dict[str, tuple[str, Field]]:
+    """The columns of the reads that are in no bundle, each with its template and field."""
+    bundled = {index for bundle in together for index in bundle}
+    return {
+        f"{letter}{index}": (template, field)
+        for index, (kind, field) in enumerate(reads)
+        for letter, template in _TEMPLATES[kind].items()
+        if index not in bundled
+    }
 
 
 def _arrays(cursor: Cursor, expressions: Sequence[str], table: str = "scanned") -> dict[str, NDArray[Any]]:
@@ -202,21 +222,23 @@ def _coded(cursor: Cursor, columns: Sequence[str], rows: int) -> dict[str, Coded
         return {}
     if rows <= FEW_ROWS:
         found = _arrays(cursor, [f"coalesce({column}, '') AS {column}" for column in columns])
-        return {name: coding.cleaned(coding.from_texts(texts.tolist())) for name, texts in found.items()}
+        return {name: coding.from_texts(texts.tolist()) for name, texts in found.items()}
     filled = _arrays(cursor, [f"count({column}) AS {column}" for column in columns])
     nothing = Coded(np.broadcast_to(np.int64(-1), rows), [])
-    return {
-        column: coding.cleaned(_enumerated(cursor, column, rows)) if filled[column][0] else nothing
-        for column in columns
-    }
+    return {column: _enumerated(cursor, column) if filled[column][0] else nothing for column in columns}
 
 
-def _enumerated(cursor: Cursor, column: str, rows: int) -> Coded:
-    distinct = f"SELECT DISTINCT coalesce({column}, '') AS label FROM scanned ORDER BY label"
-    cursor.execute(f"CREATE TEMP TABLE {column}_labels AS {distinct}")
-    labels = _arrays(cursor, ["label"], f"{column}_labels")["label"].tolist()
-    if len(labels) == 1:
-        return Coded(np.zeros(rows, dtype=np.int64), labels)
-    cursor.execute(f"CREATE TEMP TYPE {column}_code AS ENUM (FROM {column}_labels)")
-    codes = _arrays(cursor, [f"enum_code(coalesce({column}, '')::{column}_code) AS code"])["code"]
-    return Coded(codes.astype(np.int64), labels)
+def _enumerated(cursor: Cursor, column: str, digest: str = "hash") -> Coded:
+    """Rows are matched to the distinct labels by a hash, which is exact as long as no two labels share one."""
+    label = f"coalesce({column}, '')"
+    distinct = f"(SELECT DISTINCT {label} AS label FROM scanned) ORDER BY label"
+    found = _arrays(cursor, ["label", f"{digest}(label) AS digest"], distinct)
+    order = np.argsort(found["digest"])
+    known = found["digest"][order]
+    if (known[1:] == known[:-1]).any():
+        return _enumerated(cursor, column, "md5_number_lower")
+    digests = _arrays(cursor, [f"{digest}({label}) AS digest"])["digest"]
+    # A case's rows are mostly neighbours, so look each stretch up once.
+    starts = np.flatnonzero(np.append(True, digests[1:] != digests[:-1]))
+    codes = order[np.searchsorted(known, digests[starts])]
+    return Coded(np.repeat(codes, np.diff(starts, append=len(digests))), found["label"].tolist())

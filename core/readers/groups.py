@@ -30,11 +30,10 @@ class Pairing:
         chosen = np.full(len(self.ids), -1, dtype=np.int64)
         for place, column in zip(places, shared, strict=True):
             chosen[self.cases[place]] = column.codes
-        varying = [
-            self.cases[place][chosen[self.cases[place]] != column.codes]
-            for place, column in zip(places, shared, strict=True)
-        ]
-        return Coded(chosen, shared[0].labels), np.unique(np.concatenate(varying))
+        varying = np.zeros(len(self.ids), dtype=bool)
+        for place, column in zip(places, shared, strict=True):
+            varying[self.cases[place][chosen[self.cases[place]] != column.codes]] = True
+        return Coded(chosen, shared[0].labels), np.flatnonzero(varying)
 
     def fault(self, case: int, cause: str, hint: str) -> PairsightError:
         """An error placed at the case's first row."""

@@ -1,6 +1,7 @@
 """The case at the cursor: fetching it, stepping through its repeats, and taking it elsewhere."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pairsight.core.analysis.cases import Attempt
@@ -12,6 +13,7 @@ from pairsight.tui.dialogs.reader import Reader, in_words
 from pairsight.tui.drawing.blocks import BLANK, paragraph, rule
 from pairsight.tui.drawing.line import Line
 from pairsight.tui.drawing.passage import Passage
+from pairsight.tui.opening import nearby
 from pairsight.tui.pager import page
 from pairsight.tui.text import one_line
 
@@ -102,7 +104,7 @@ class Reading(Actions):
                 if side.attempt
                 for line in (
                     rule(f"{side.role}, repeat {side.attempt.key.repeat}", width),
-                    *paragraph(f"{side.detail.file}, {side.detail.position}", width, "muted"),
+                    *paragraph(f"{nearby(Path(side.detail.file))}, {side.detail.position}", width, "muted"),
                     *Passage.of(side.detail.raw).lines(width),
                     BLANK,
                 )
