@@ -16,6 +16,9 @@ SCORE_HINT = (
     "A score is a number, true or false, pass or fail, or empty. Correct it, or name another field with --score."
 )
 CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)")  # as Python and pandas print a duration
+GROUPED_BY_POINTS = re.compile(r"\s*[+-]?[1-9][0-9]{0,2}(\.[0-9]{3})+\s*")
+DECIMAL_COMMA = re.compile(r"\s*[+-]?([0-9]+,([0-9]{1,2}|[0-9]{4,})|0,[0-9]+)\s*%?")
+NUMBER_ROLES = ("score", "other_scores", "latency", "cost", "tokens", "weight")
 Parser = Callable[[str, str], float | None]
 
 
@@ -74,6 +77,7 @@ def _read(run: RunRows, field: Field, parse: Parser, hint: str, wanted: Mask | N
     values = run.pick(numbers.values)
     if wanted is not None:
         values = np.where(wanted, values, np.nan)
+    _require_clear_points(run, field)
     if numbers.words:
         words = _only(Coded(run.pick(numbers.words.codes), numbers.words.labels), wanted)
         if any("," in label for label in words.labels):
@@ -84,6 +88,23 @@ def _read(run: RunRows, field: Field, parse: Parser, hint: str, wanted: Mask | N
     if len(infinite := np.flatnonzero(np.isinf(values))):
         raise run.fault(infinite[0], f"{run.shown([field])} is infinite.", hint)
     return values
+
+
+def _require_clear_points(run: RunRows, field: Field) -> None:
+    """Where decimal commas are at home, 1.234 may be a thousand, unless some number shows a decimal point."""
+    own = run.fields.sampled(field)
+    dotted = sorted(value for value in own if "." in value)
+    if not dotted or not all(map(GROUPED_BY_POINTS.fullmatch, dotted)) or any("," in value for value in own):
+        return
+    others = [value for role in NUMBER_ROLES for other in run.roles[role] for value in run.fields.sampled(other)]
+    semicolons = any(getattr(table.layout, "delimiter", "") == ";" for table in run.source.tables)
+    shows_points = any("." in value and not GROUPED_BY_POINTS.fullmatch(value) for value in others)
+    if any(map(DECIMAL_COMMA.fullmatch, others)) or (semicolons and not shows_points):
+        raise PairsightError(
+            f"In {run.shown([field])}, the point of {dotted[0]} may mark decimals or thousands.",
+            file=run.source.path,
+            hint="Save the numbers with no thousands separator, and with decimal commas if semicolons part the cells.",
+        )
 
 
 def _only(words: Coded, wanted: Mask | None) -> Coded:

@@ -52,6 +52,7 @@ def test_a_case_may_be_named_sum_but_a_doubtful_total_is_refused(tmp_path):
     ("first", "second", "cause"),
     [
         ("1,234", "5", "decimals or thousands"),
+        ("1.234", "5", "decimals or thousands"),
         ("0,5", "0.25", "decimal comma"),
         ("50%", "80", "percentage"),
         ("1", "maybe", "unknown value 'maybe'"),
@@ -69,6 +70,13 @@ def test_doubtful_numbers_are_refused(tmp_path, first, second, cause):
 def test_thousands_are_read_when_the_column_shows_its_decimal_mark(tmp_path, cells):
     path = save(tmp_path / "a.csv", "id;score\na;{}\nb;{}\n".format(*cells))
     assert scores(read_one(path)) == {"a": [1234.5], "b": [2000]}
+
+
+def test_a_point_beside_decimal_commas_is_not_taken_for_a_decimal_mark(tmp_path):
+    text = "id\tscore\tlatency_ms\na\t{}\t1.250\nb\t1\t980\n"
+    assert "decimals or thousands" in refusal(save(tmp_path / "a.tsv", text.format("0,5"))).cause
+    with_points = save(tmp_path / "b.csv", text.format("0.5").replace("\t", ";"))
+    assert read_one(with_points).baseline.executions.latency.tolist() == pytest.approx([0.00125, 0.98])
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
