@@ -93,18 +93,19 @@ def _read(run: RunRows, field: Field, parse: Parser, hint: str, wanted: Mask | N
 def _require_clear_points(run: RunRows, field: Field) -> None:
     """Where decimal commas are at home, 1.234 may be a thousand, unless some number shows a decimal point."""
     own = run.fields.sampled(field)
-    dotted = sorted(value for value in own if "." in value)
+    dotted = [value for value in own if "." in value]
     if not dotted or not all(map(GROUPED_BY_POINTS.fullmatch, dotted)) or any("," in value for value in own):
         return
     others = [value for role in NUMBER_ROLES for other in run.roles[role] for value in run.fields.sampled(other)]
     semicolons = any(getattr(table.layout, "delimiter", "") == ";" for table in run.source.tables)
     shows_points = any("." in value and not GROUPED_BY_POINTS.fullmatch(value) for value in others)
     if any(map(DECIMAL_COMMA.fullmatch, others)) or (semicolons and not shows_points):
-        raise PairsightError(
-            f"In {run.shown([field])}, the point of {dotted[0]} may mark decimals or thousands.",
-            file=run.source.path,
-            hint="Save the numbers with no thousands separator, and with decimal commas if semicolons part the cells.",
-        )
+        words = run.text(field)
+        for index in np.flatnonzero(coding.mapped(words, lambda text: "." in text, np.bool_))[:1].tolist():
+            value = words.labels[words.codes[index]]
+            cause = f"In {run.shown([field])}, the point of {value} may mark decimals or thousands."
+            hint = "Save the numbers with no thousands separator, and with decimal commas if semicolons part the cells."
+            raise run.fault(index, cause, hint)
 
 
 def _only(words: Coded, wanted: Mask | None) -> Coded:

@@ -50,7 +50,7 @@ def graders(comparison: Comparison) -> Section | None:
         agreement, scale, difference = each.agreement, each.scale, each.outcome.difference
         parts = [f"{percent(agreement.share_equal)} equal"] * (scale.bounds == comparison.cases.scale.bounds)
         if agreement.kappa is not None:
-            parts.append(f"kappa {agreement.kappa:z.2f}")
+            parts.append(f"κ {agreement.kappa:z.2f}")
         elif agreement.correlation is not None:
             parts.append(f"r {agreement.correlation:z.2f}")
         figures = (scale.score(each.baseline), scale.score(each.candidate), scale.change(difference.estimate))
