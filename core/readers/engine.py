@@ -55,6 +55,7 @@ class Engine:
         self._scratch = Scratch()
         spill = str(self._scratch.path())
         self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": spill})
+        self._threads: int = self._connection.execute("SELECT current_setting('threads')").fetchall()[0][0]
         self._lock = threading.RLock()
         self._running: list[Cursor] = []
         self._interrupts = 0
@@ -133,6 +134,18 @@ class Engine:
                 self.interrupt()
                 raise
         return [each.result() for each in running]
+
+    @contextmanager
+    def shared_by(self, callers: int) -> Iterator[None]:
+        """Each calling thread works on its own query, so DuckDB needs that many fewer threads of its own."""
+        with self.cursor() as cursor:
+            cursor.execute(f"SET external_threads = {min(callers, self._threads)}")
+        try:
+            yield
+        finally:
+            with self._lock:
+                if not self._closed:
+                    self._connection.execute("RESET external_threads")
 
     def check(self) -> None:
         if self._closed or getattr(self._thread, "began", None) not in (None, self._interrupts):

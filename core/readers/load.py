@@ -43,9 +43,9 @@ def load(sources: Sequence[object], plan: Plan, engine: Engine | None = None) ->
             return selection.from_own(open_source(source, side, plan, engine), plan, side)
 
         # Each source has the cores while the other is in Python.
-        return _results(
-            engine.together(lambda: read(sources[0], "baseline"), lambda: read(sources[1], "candidate")), plan
-        )
+        with engine.shared_by(2):
+            found = engine.together(lambda: read(sources[0], "baseline"), lambda: read(sources[1], "candidate"))
+        return _results(found, plan)
 
 
 def load_one(source: object, plan: Plan, engine: Engine | None = None) -> Results:
