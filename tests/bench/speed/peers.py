@@ -27,12 +27,21 @@ query = "SELECT count(case_id), avg(score) FROM read_json(?, columns={case_id: '
 baseline, candidate = (duckdb.execute(query, [path]).fetchall()[0][1] for path in sys.argv[1:])
 print(candidate - baseline)
 """
+FULL_SCAN = """
+import sys, duckdb, numpy, scipy.special
+short = "case_id repeat run document_id topic difficulty status model".split()
+long, numbers = ["question", "expected", "output"], ["score", "latency_ms", "cost_usd"]
+columns = dict.fromkeys(short + long, "VARCHAR") | dict.fromkeys(numbers, "DOUBLE")
+kept = ", ".join(short + numbers + [f"hash({name})" for name in long])
+duckdb.execute(f"CREATE TEMP TABLE narrow AS SELECT {kept} FROM read_json(?, columns={columns})", [sys.argv[1:]])
+print(duckdb.execute("SELECT 2 * avg(if(run = 'baseline', -score, score)) FROM narrow").fetchall()[0][0])
+"""
 
 BARE_IMPORT = Job("bare import", (sys.executable, "-c", "import duckdb, numpy, scipy.special"))
 
 
-def bare_scan(source: Input) -> Job:
-    command = (sys.executable, "-c", SCAN, *map(str, source.paths))
+def bare_scan(source: Input, script: str = SCAN) -> Job:
+    command = (sys.executable, "-c", script, *map(str, source.paths))
     return Job("bare DuckDB scan", command, source, lambda output: {"difference": float(output)})
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from tests.bench.speed import catalog, product, reviews
+from tests.bench.speed import catalog, peers, product, reviews
 from tests.bench.speed.calls import CALLS
 from tests.bench.speed.product import PAIRSIGHT, compare
 from tests.bench.speed.rows import Growth, Sizes, Table
@@ -23,7 +23,13 @@ def tables(sized) -> list[Table]:
     calls = [Sizes(name, *(product.call(name, source) for source in parquet), "call") for name in CALLS]
     apps = product.app(catalog.SMALL), product.app(sized(catalog.LARGE))
     actions = [Sizes(label, *apps, figure) for figure, label in product.APP_ACTIONS.items()]
+    scans = {"DuckDB sums two fields": peers.SCAN, "Imports, and DuckDB stores all 14 fields": peers.FULL_SCAN}
+    floors = [
+        Sizes(label, *(peers.bare_scan(source, script) for source in (catalog.SMALL, sized(catalog.LARGE))))
+        for label, script in scans.items()
+    ]
     return [
+        Table("Floors", ("Process", *SIZES), floors),
         Table("Readers", ("Format", *GROWTH), readers),
         Table("Shapes", ("Shape", *GROWTH), shapes),
         Table("Commands", ("Command", *SIZES), commands),
