@@ -19,9 +19,9 @@ def compare(*sources: Any, **options: Any) -> "Comparison":
     exclusions then apply. Every command-line option is a keyword: `compare(a, b, group="document_id", margin=0.02)`.
     `metric` may also be a function of two arrays, the truth and the predictions. Raises PairsightError on bad input.
     """
-    from pairsight.core.review import Review
+    from pairsight.core.opening import open_review
 
-    return Review.open(_plain(sources), options).comparison
+    return open_review(_plain(sources), options).comparison
 
 
 def rank(*sources: Any, **options: Any) -> "Ranking":

@@ -1,10 +1,9 @@
 """The long text of one execution, fetched only when someone looks at it."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(Struct, frozen=True):
     """`role` is system, user, assistant, reasoning, tool call or tool. `name` is the tool's."""
 
     role: str
@@ -12,8 +11,7 @@ class Turn:
     name: str = ""
 
 
-@dataclass(frozen=True)
-class Detail:
+class Detail(Struct, frozen=True):
     """Text as a person would read it; structured values are indented JSON. Empty when the file has none."""
 
     file: str

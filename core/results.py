@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from pairsight.core.detail import Detail
@@ -23,8 +24,7 @@ OK, ERROR, TIMEOUT = 0, 1, 2
 STATUS_NAMES = ("ok", "error", "timeout")
 
 
-@dataclass(frozen=True)
-class Coded:
+class Coded(Struct, frozen=True):
     """A text column as indexes into its sorted distinct values; -1 is empty."""
 
     codes: Ints
@@ -58,8 +58,7 @@ class Executions:
     other_scores: Mapping[str, Floats] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class HarnessExclusion:
+class HarnessExclusion(Struct, frozen=True):
     """An execution that someone excluded in the harness. Its row holds the score from before, if that is known."""
 
     case: str

@@ -1,4 +1,4 @@
-"""The one object that both the screens and the commands drive."""
+"""The one object that both the screens and the commands drive. `opening.py` makes one."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -18,10 +18,9 @@ from pairsight.core.record.applying import apply_record
 from pairsight.core.record.approval import ACTIONS, Standing
 from pairsight.core.record.effects import Effect
 from pairsight.core.record.events import Event
-from pairsight.core.record.folder import Record, find_review
+from pairsight.core.record.folder import Record
 from pairsight.core.record.git import author_name
 from pairsight.core.record.log import LogEntry, describe, entry, log
-from pairsight.core.record.paths import REVIEWS, folder_name, review_folder
 from pairsight.core.record.snapshot import Snapshot
 from pairsight.core.record.state import LABELS, Exclusion, Label, Note, State
 from pairsight.core.record.target import Target
@@ -56,30 +55,6 @@ class Review:
         self._snapshot = snapshot
         self._engine = engine
         self._author = author
-
-    @classmethod
-    def open(
-        cls,
-        sources: Sequence[object],
-        options: Mapping[str, object] = {},
-        *,
-        author: str | None = None,
-        engine: Engine | None = None,
-        resume: bool = False,
-    ) -> Self:
-        """Open a review's folder, where `options` are exploratory, or result paths, where they are the plan.
-
-        With `resume`, result paths open the review that an earlier first edit made for them.
-        """
-        paths = [source for source in sources if isinstance(source, str)]
-        folder = review_folder(paths[0]) if len(paths) == len(sources) == 1 else None
-        folder = folder or (find_review(paths, options) if resume else None)
-        record = Record.read(folder) if folder else None
-        plan = (record.plan if record else Plan()).changed(**options)
-        engine = engine or Engine()
-        results = load(record.places if record else sources, plan, engine)
-        name = folder_name(results.baseline.name, results.candidate.name)
-        return cls(apply_record(record or Record.proposed(REVIEWS / name, paths, plan), plan, results), engine, author)
 
     def __enter__(self) -> Self:
         return self

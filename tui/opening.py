@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from importlib import import_module
+from functools import partial
 from pathlib import Path
-from threading import Thread
 from typing import TYPE_CHECKING
 
 from pairsight.core.errors import AmbiguityError
@@ -36,26 +35,28 @@ class Opener:
         self._reviews: list[OpenReview] = []
 
     def open(self, request: Request, background: Background) -> "Opened":
-        from pairsight.core.analysis.ranking import is_ranking, rank
+        from pairsight.core.opening import open_review
         from pairsight.core.readers.engine import Engine
         from pairsight.core.record.folder import only_review
         from pairsight.core.record.paths import review_folder
-        from pairsight.core.review import Review
-        from pairsight.tui.open_review import OpenReview
 
-        # The screens load while DuckDB scans.
-        Thread(target=import_module, args=("pairsight.tui.screens.review",), daemon=True).start()
         engine = Engine()
         self._engines.append(engine)
-        if is_ranking(request.sources, _runs_of(request)):
+        if len(request.sources) > 2 or len(_runs_of(request).candidate) > 1:
+            from pairsight.core.analysis.ranking import rank
+
             return rank(request.sources, Plan.of(**request.options), engine)
+        opened = partial(open_review, author=self._author, engine=engine, needed_next="pairsight.tui.screens.review")
         try:
-            review = Review.open(request.sources, request.options, author=self._author, engine=engine, resume=True)
+            review = opened(request.sources, request.options, resume=True)
         except AmbiguityError:
             # Someone who is already picking has passed the reviews by, and may want another pair of runs.
             if request.is_picking or not (folder := only_review(request.sources, request.options)):
                 raise
-            review = Review.open([str(folder)], request.options, author=self._author, engine=engine)
+            review = opened([str(folder)], request.options)
+
+        from pairsight.tui.open_review import OpenReview
+
         resumed = review.folder is not None and review_folder(request.sources[0]) is None
         self._reviews.append(OpenReview(review, engine, background.review, resumed))
         return self._reviews[-1]

@@ -1,12 +1,14 @@
 """Results in, a Comparison out."""
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
+from typing import TypeVar
 
 from pairsight.core.analysis import alternatives
 from pairsight.core.analysis.assessment import Assessment, assess
 from pairsight.core.analysis.cases import CaseTable
-from pairsight.core.analysis.comparison import Comparison, Moves, Operation, Outcome
+from pairsight.core.analysis.comparison import Comparison, Moves, Outcome
 from pairsight.core.analysis.edits import Edits
 from pairsight.core.analysis.findings import findings_of
 from pairsight.core.analysis.fragility import fragility_of
@@ -23,6 +25,7 @@ from pairsight.core.results import Results
 from pairsight.core.wording.numbers import listing
 
 NO_EDITS = Edits()
+Part = TypeVar("Part")
 
 
 def preview(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Outcome:
@@ -35,27 +38,29 @@ def analyse(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Comparison
     reading = assessment.reading
     if not (reading.compared.any() or assessment.unedited):
         raise _nothing_in_common(reading)
-    return _comparison(assessment, _operations_beside(assessment))
+    return _comparison(assessment)
 
 
-def _operations_beside(assessment: Assessment) -> Future[tuple[Operation, ...]]:
-    """About half of the work, and mostly numpy's, which lets another thread run."""
-    operations: Future[tuple[Operation, ...]] = Future()
+def _beside(work: Callable[[], Part]) -> Future[Part]:
+    """For work that is mostly numpy's, which lets another thread run."""
+    part: Future[Part] = Future()
 
-    def work() -> None:
+    def run() -> None:
         try:
-            operations.set_result(assessment.operations())
+            part.set_result(work())
         except BaseException as error:
-            operations.set_exception(error)
+            part.set_exception(error)
 
     # A pool would make Ctrl-C wait for the work to end.
-    Thread(target=work, daemon=True).start()
-    return operations
+    Thread(target=run, daemon=True).start()
+    return part
 
 
-def _comparison(assessment: Assessment, operations: Future[tuple[Operation, ...]]) -> Comparison:
+def _comparison(assessment: Assessment) -> Comparison:
     reading = assessment.reading
     results, plan = reading.results, reading.plan
+    operations = _beside(assessment.operations)
+    slices = _beside(lambda: slices_of(reading, results.slices, assessment.critical_slices))
     scale, difference, counts = reading.scoring.scale, reading.difference, counts_of(reading)
     dropping = plan.errors == "drop"
     other_policy = alternatives.other_error_policy(reading)
@@ -75,7 +80,6 @@ def _comparison(assessment: Assessment, operations: Future[tuple[Operation, ...]
         table=table_of(reading),
         moves=Moves(int((gain > 0).sum()), int((gain < 0).sum()), int((gain == 0).sum())),
         findings=findings_of(assessment, other_policy),
-        slices=slices_of(reading, results.slices, assessment.critical_slices),
         without_exclusions=assessment.unedited.outcome if assessment.unedited else None,
         without_errors=None if dropping else other_policy,
         with_errors=other_policy if dropping else None,
@@ -91,6 +95,7 @@ def _comparison(assessment: Assessment, operations: Future[tuple[Operation, ...]
         fragility=fragility_of(reading),
         power=advice_for(reading, variance) if variance else None,
         cases=table,
+        slices=slices.result(),
         operations=operations.result(),
     )
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from pairsight.core.results import Role, Run
 
 
@@ -12,8 +14,7 @@ class ExecutionKey(NamedTuple):
     repeat: str
 
 
-@dataclass(frozen=True, eq=False)
-class Replacement:
+class Replacement(Struct, frozen=True, eq=False):
     """Executions of a rerun that stand in for originals, or for outcomes that were missing."""
 
     rerun: Run

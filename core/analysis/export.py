@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
+from msgspec import Struct, structs
+
 from pairsight.core.analysis.comparison import Comparison
 from pairsight.core.values import Guardrail
 
@@ -38,6 +40,8 @@ def as_plain(value: Any) -> Any:
         return str(value)
     if is_dataclass(value):
         value = vars(value)
+    elif isinstance(value, Struct):
+        value = structs.asdict(value)
     if isinstance(value, Mapping):
         return {str(key): as_plain(item) for key, item in value.items()}
     return [as_plain(item) for item in value]

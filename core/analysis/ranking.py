@@ -48,10 +48,6 @@ class Ranking:
         return {"schema": SCHEMA, "candidates": as_plain(candidates)}
 
 
-def is_ranking(sources: Sequence[object], plan: Plan) -> bool:
-    return len(sources) > 2 or len(plan.candidate) > 1
-
-
 def rank(sources: Sequence[Any], plan: Plan, engine: Engine | None = None) -> Ranking:
     if len(sources) > 2 and len(plan.candidate) > 1:
         raise PairsightError("Give several candidates as paths or with --candidate, not both ways at once.")

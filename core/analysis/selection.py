@@ -1,10 +1,11 @@
 """Which executions count, once exclusions and replacements are applied."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from pairsight.core.analysis.edits import Edits, ExecutionKey
@@ -14,8 +15,7 @@ COUNTED, EXCLUDED, REPLACED = 0, 1, 2
 STATE_NAMES = ("counted", "excluded", "replaced")
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """One run's executions, reruns among them, still sorted by case."""
 
     role: Role

@@ -1,4 +1,4 @@
-"""Text fields with few values are stored and coded as one column, which costs about as much as any one of them."""
+"""Text fields with few values are fetched and coded as one column, which costs about as much as any one of them."""
 
 from collections.abc import Mapping
 
@@ -34,7 +34,7 @@ def _is_id(name: str) -> bool:
 
 
 def expression(values: list[str]) -> str:
-    parts = (f"coalesce({value}::VARCHAR, '')" for value in values)
+    parts = (f"{value}::VARCHAR" for value in values)
     return f"concat({f', chr({SEPARATOR}), '.join(parts)})"
 
 

@@ -19,7 +19,7 @@ def relabel(coded: Coded, labels: Sequence[str], order: Callable[[str], Any] | N
     if order is None and labels == coded.labels and "" not in labels[:1]:
         return coded
     distinct = sorted(set(labels) - {""}, key=order)
-    return Coded(_translate(coded.codes, labels, distinct), distinct)
+    return Coded(coded.codes if distinct == labels else _translate(coded.codes, labels, distinct), distinct)
 
 
 def from_texts(texts: Sequence[str]) -> Coded:
@@ -86,7 +86,20 @@ def pair_keys(keys: Ints, column: Coded) -> Ints:
 
 def mapped(coded: Coded, meaning: Callable[[str], Any], dtype: type[Value]) -> NDArray[Value]:
     """Each row's meaning, worked out once for each distinct value."""
-    return np.array([*map(meaning, coded.labels), meaning("")], dtype=dtype)[coded.codes]
+    return looked_up(np.array([*map(meaning, coded.labels), meaning("")], dtype=dtype), coded.codes)
+
+
+def constant(code: int, rows: int) -> Ints:
+    """Codes that are all the same, which take no memory."""
+    return np.broadcast_to(np.int64(code), rows)
+
+
+def is_constant(codes: NDArray[Any]) -> bool:
+    return codes.strides == (0,) and len(codes) > 0
+
+
+def looked_up(table: NDArray[Value], codes: Ints) -> NDArray[Value]:
+    return np.full(len(codes), table[codes[0]]) if is_constant(codes) else table[codes]
 
 
 def per_key(keys: Ints, values: NDArray[Value], count: int, empty: Any) -> tuple[NDArray[Value], Ints]:
@@ -112,5 +125,5 @@ def _translate(codes: Ints, labels: Sequence[str], target: Sequence[str]) -> Int
     places = dict(zip(target, range(len(target)), strict=True))
     places[""] = -1
     if len(target) == 1 and "" not in labels and codes.min(initial=0) == 0:
-        return np.zeros(len(codes), dtype=np.int64)  # untouched zeros take no memory
-    return np.array([*map(places.__getitem__, labels), -1], dtype=np.int64)[codes]
+        return constant(0, len(codes))
+    return looked_up(np.array([*map(places.__getitem__, labels), -1], dtype=np.int64), codes)

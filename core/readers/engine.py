@@ -22,6 +22,7 @@ SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
+    "arrow_large_buffer_size": True,
     "memory_limit": "1GB",  # past this, DuckDB spills to the scratch folder
 }
 
@@ -48,14 +49,21 @@ class Scratch:
         return self.folder / f"{next(self._numbers)}.scratch"
 
 
+def _connect(spill: Path) -> tuple[Cursor, int]:
+    """A database, and how many threads it has."""
+    connection = duckdb.connect(config={**SETTINGS, "temp_directory": str(spill)})
+    return connection, connection.execute("SELECT current_setting('threads')").fetchall()[0][0]
+
+
 class Engine:
     """Safe to share between threads: each query gets a cursor of its own."""
 
     def __init__(self) -> None:
         self._scratch = Scratch()
-        spill = str(self._scratch.path())
-        self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": spill})
-        self._threads: int = self._connection.execute("SELECT current_setting('threads')").fetchall()[0][0]
+        # DuckDB starts up while the caller goes on importing.
+        pool = ThreadPoolExecutor(1)
+        self._connecting = pool.submit(_connect, self._scratch.path())
+        pool.shutdown(wait=False)
         self._lock = threading.RLock()
         self._running: list[Cursor] = []
         self._interrupts = 0
@@ -63,6 +71,10 @@ class Engine:
         self._thread = threading.local()
         self._numbers = itertools.count()
         self._attached: dict[str, Path] = {}
+
+    @property
+    def _connection(self) -> Cursor:
+        return self._connecting.result()[0]
 
     def __enter__(self) -> Self:
         return self
@@ -139,7 +151,7 @@ class Engine:
     def shared_by(self, callers: int) -> Iterator[None]:
         """Each calling thread works on its own query, so DuckDB needs that many fewer threads of its own."""
         with self.cursor() as cursor:
-            cursor.execute(f"SET external_threads = {min(callers, self._threads)}")
+            cursor.execute(f"SET external_threads = {min(callers, self._connecting.result()[1])}")
         try:
             yield
         finally:

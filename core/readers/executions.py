@@ -15,6 +15,7 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, the usual m
 
 
 def build(run: RunRows, cases: Ints, first_handle: int) -> Executions:
+    """`cases` index the comparison's ids, which are sorted as the run's own are."""
     score = scores.values(run)
     truth, prediction = _labels(run, "truth"), _labels(run, "prediction")
     item = {role: hashes for role in ("input", "expected", "hash") if (hashes := _hashes(run, role)) is not None}
@@ -25,7 +26,7 @@ def build(run: RunRows, cases: Ints, first_handle: int) -> Executions:
     unordered = Executions(
         row=run.rows + first_handle,
         case=cases,
-        repeat=run.repeats or Coded(np.zeros(len(cases), dtype=np.int64), ["1"]),
+        repeat=run.repeats or Coded(coding.constant(0, len(cases)), ["1"]),
         score=score,
         status=_status(run, np.isnan(score) if prediction is None else prediction.codes < 0),
         latency=_amounts(run, "latency"),
@@ -43,7 +44,7 @@ def build(run: RunRows, cases: Ints, first_handle: int) -> Executions:
         other_scores=scores.others(run),
     )
     if run.repeats or not run.collides:
-        return _reordered(unordered, np.argsort(coding.pair_keys(cases, unordered.repeat), kind="stable"))
+        return _reordered(unordered, run.order)
     return _numbered(unordered)
 
 
@@ -77,7 +78,7 @@ def _reordered(executions: Executions, order: Ints) -> Executions:
         if isinstance(column, Mapping):
             return {name: values[order] for name, values in column.items()}
         if isinstance(column, Coded):
-            return Coded(column.codes[order], column.labels)
+            return column if coding.is_constant(column.codes) else Coded(column.codes[order], column.labels)
         return None if column is None else column[order]
 
     if (order[1:] > order[:-1]).all():

@@ -3,8 +3,9 @@
 import glob
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 
@@ -15,8 +16,7 @@ PROSE_SUFFIXES = frozenset({".md", ".log", ".yaml", ".yml", ".toml", ".html", ".
 Stamp = tuple[int, int, int] | None
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Struct, frozen=True):
     """A path's files as they stood at one moment. `root` is the folder that holds them all."""
 
     pattern: str

@@ -1,9 +1,9 @@
 """What holds for a whole case, in both runs: its group, its weight and its true label."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from pairsight.core.errors import AmbiguityError, PairsightError
 from pairsight.core.finding import Finding
@@ -15,8 +15,7 @@ from pairsight.core.results import Coded, Executions, Floats, Ints
 FEWEST_GROUPS = 5
 
 
-@dataclass(frozen=True)
-class Pairing:
+class Pairing(Struct, frozen=True):
     """The runs, with each row's index into the case ids that they share."""
 
     runs: Sequence[RunRows]

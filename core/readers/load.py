@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +10,11 @@ import numpy as np
 from pairsight.core.errors import AmbiguityError, PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.readers import coding, duplicates, executions, groups, identity, runs, scores, selection, slices
-from pairsight.core.readers.columns import HASH_SCHEME, ROW, Columns
+from pairsight.core.readers.columns import ROW, Columns
 from pairsight.core.readers.engine import Engine
 from pairsight.core.readers.formats.table import Field
-from pairsight.core.readers.rows import RunRows
+from pairsight.core.readers.reads import HASH_SCHEME
+from pairsight.core.readers.rows import RunRows, side_by_side
 from pairsight.core.readers.source import Source
 from pairsight.core.readers.store import FileStore
 from pairsight.core.results import BOTH, Results, Role, Run
@@ -94,11 +94,7 @@ def _results(found: Sequence[RunRows], plan: Plan) -> Results:
     weights = groups.weights(pairing)
     store = FileStore(_Reruns(found, pairing.ids, plan).read)
     handles = store.add(found, pairing.cases)
-    builds = [partial(executions.build, *each) for each in zip(found, pairing.cases, handles, strict=True)]
-    if found[0].columns is found[-1].columns:  # a source is read by one thread at a time
-        built = [build() for build in builds]
-    else:
-        built = found[0].source.engine.together(*builds)
+    built = side_by_side(found, executions.build, pairing.cases, handles)
     if ROW in found[0].case_fields:
         groups.require_same_truth(pairing, built)
     sliced = slices.slices(pairing, plan)

@@ -1,14 +1,16 @@
 """Which fields might fill each role, by the plan or by their names. The rows settle it later."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from pairsight.core.plan import Plan
 from pairsight.core.readers import cells, names
-from pairsight.core.readers.columns import FILE, ROW, Kind, Read
+from pairsight.core.readers.columns import FILE, ROW
 from pairsight.core.readers.fields import RESULT_PARENTS, Fields, Sample, dotted
 from pairsight.core.readers.formats.table import Field
 from pairsight.core.readers.log import Log
+from pairsight.core.readers.reads import Kind, Read
 from pairsight.core.results import Role
 
 MOST_DESCRIPTIVE = 40
@@ -27,8 +29,7 @@ KINDS: dict[str, Kind] = {
 }
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(Struct, frozen=True):
     """`named` holds the roles that the plan, a wide table's column or a harness fixes."""
 
     candidates: dict[str, list[Field]]

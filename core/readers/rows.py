@@ -1,11 +1,13 @@
 """One run's rows within a source, while it is being worked out what they mean."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.finding import Finding
@@ -18,10 +20,10 @@ from pairsight.core.readers.source import Source
 from pairsight.core.results import Coded, Floats, Ints, Mask, Role
 
 LISTED = 30
+Answer = TypeVar("Answer")
 
 
-@dataclass(frozen=True)
-class Measures:
+class Measures(Struct, frozen=True):
     """What is left of a table with a row for each grader, once it has a row for each execution."""
 
     chosen: str
@@ -139,8 +141,14 @@ class RunRows:
         return coding.pair_keys(self.cases.codes, self.repeats) if self.repeats else self.cases.codes
 
     @cached_property
+    def order(self) -> Ints:
+        """The rows by case and then by repeat."""
+        return np.argsort(self.keys, kind="stable")
+
+    @cached_property
     def collides(self) -> bool:
-        return bool((np.diff(np.sort(self.keys)) == 0).any())
+        ordered = self.keys[self.order]
+        return bool((ordered[1:] == ordered[:-1]).any())
 
     def separates(self, name: Field) -> bool:
         """Whether this field tells apart rows that have the same case and repeat."""
@@ -162,6 +170,14 @@ class RunRows:
         tables = self.columns.table_of(self.rows)
         places = np.arange(len(tables)) - np.searchsorted(tables, tables)
         return coding.relabel(Coded(places, ()), list(map(str, range(1, int(places.max()) + 2))))
+
+
+def side_by_side(runs: Sequence[RunRows], work: Callable[..., Answer], *more: Iterable[object]) -> list[Answer]:
+    """`map`, with a thread for each run, unless they share a source: that is read by one thread at a time."""
+    works = [partial(work, *each) for each in zip(runs, *more, strict=True)]
+    if runs[0].columns is runs[-1].columns:
+        return [each() for each in works]
+    return runs[0].source.engine.together(*works)
 
 
 def _numbers_first(label: str) -> tuple[bool, float, str]:

@@ -143,6 +143,9 @@ def _slice(name: str, cases: Ints, column: Coded, declared: bool, benchmark: boo
     lists = [*map(members, column.labels), []]
     items = coding.from_texts([item for found in lists for item in found])
     sizes = np.array([len(found) for found in lists])
+    if (sizes[:-1] == 1).all() and (cases[1:] > cases[:-1]).all():
+        filled = column.codes >= 0
+        return SliceField(name, items.labels, cases[filled], items.codes[column.codes[filled]], declared, benchmark)
     counts = sizes[column.codes]
     within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
     values = items.codes[np.repeat((np.cumsum(sizes) - sizes)[column.codes], counts) + within]

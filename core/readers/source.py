@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import compress, groupby, islice, repeat
 from operator import attrgetter, is_not
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 
 import duckdb
 import msgspec
+from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import cells, fields, harnesses, limits
@@ -39,8 +39,7 @@ FULL_SURVEY_BYTES = 16 * limits.MEGABYTE
 _AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """Neighbouring tables that one scan reads. `first` is the place of the first among the source's tables."""
 
     first: int
@@ -146,7 +145,7 @@ class Source:
             self._record_bytes = limits.RECORD_BYTES
         elif self._trusts_numbers and "JSON transform error" in message:
             self._trusts_numbers = False
-        elif not self._tidied and not isinstance(error, duckdb.OutOfMemoryException):
+        elif not self._tidied and not message.startswith("Out of Memory"):
             self.tables = [table.layout.tidy(table, self.bench) for table in self.tables]
             self._tidied = True
         elif too_long:

@@ -2,10 +2,10 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
 
 from pairsight.core.detail import Detail
 from pairsight.core.errors import PairsightError
@@ -23,8 +23,7 @@ from pairsight.core.results import Ints, Mask, Role, Run
 HANDLES_PER_RUN = 1 << 40
 
 
-@dataclass(frozen=True)
-class Shelf:
+class Shelf(Struct, frozen=True):
     """What the store keeps of one run: its rows in the source, and the case of each."""
 
     columns: Columns

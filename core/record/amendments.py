@@ -1,6 +1,6 @@
 """How the plan has changed since it was first recorded, and whether the results existed by then."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pairsight.core.plan import DEFAULTS, as_typed
 from pairsight.core.record.events import SetPlan, TypedPlan
@@ -8,8 +8,7 @@ from pairsight.core.record.folder import Record
 from pairsight.core.record.journal import Journal
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True):
     key: str
     old: str
     new: str
@@ -18,8 +17,7 @@ class Change:
         return f"{self.key}: {self.old} -> {self.new}"
 
 
-@dataclass(frozen=True)
-class Amendment:
+class Amendment(Struct, frozen=True):
     changes: tuple[Change, ...]
     event: SetPlan | None  # None for an edit of plan.yaml that no event has recorded yet
     results_on_hand: bool

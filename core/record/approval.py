@@ -1,8 +1,9 @@
 """Recording a decision on the evidence that was shown, and telling later whether it still stands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import get_args
+
+from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.record.effects import EXCLUSIONS_VETO
@@ -21,8 +22,7 @@ ACTIONS: tuple[Action, ...] = get_args(Action)
 _SAFEST_FIRST = ("reject", "collect-more", "ship")
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True):
     action: Action | None  # of the decision that stands, if one does
     lines: tuple[str, ...]  # the first says which
 

@@ -1,7 +1,9 @@
 """What an exclusion or a replacement does to the result, and what about it a lead should look at twice."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from pairsight.core.analysis.analyse import preview
 from pairsight.core.analysis.comparison import Outcome
@@ -18,8 +20,7 @@ _LOPSIDED_SHARE = 0.8
 _LOPSIDED_LEAST = 3
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(Struct, frozen=True):
     before: Outcome
     after: Outcome
     flags: tuple[str, ...]

@@ -1,6 +1,6 @@
 """The record in words, oldest first."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from pairsight.core.record import events as kinds
 from pairsight.core.record.amendments import amendments, recorded_changes, timing
@@ -11,8 +11,7 @@ from pairsight.core.record.target import Target, items
 from pairsight.core.wording.numbers import count, moment
 
 
-@dataclass(frozen=True)
-class LogEntry:
+class LogEntry(Struct, frozen=True):
     id: str  # empty, with no time or author, for an edit of the plan that no event has recorded yet
     time: float | None
     author: str

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from pairsight.core.record.events import AddNote, EditReason, Event, Exclude, MarkSeen, Replace, Restore, SetLabel
 from pairsight.core.record.journal import Journal, short_id
 from pairsight.core.record.target import Item, Target, items
@@ -13,23 +15,20 @@ REAL_REGRESSION = "real regression"
 LABELS = (REAL_REGRESSION, "real improvement", "grader error", "bad fixture", "noise")
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     label: str
     author: str
     time: float  # Unix seconds, as are the other times here
     lapsed: bool  # the case's executions have changed since
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True):
     text: str
     author: str
     time: float
 
 
-@dataclass(frozen=True)
-class Exclusion:
+class Exclusion(Struct, frozen=True):
     id: str
     target: Target  # what is still excluded
     rule: str
@@ -39,8 +38,7 @@ class Exclusion:
     flags: tuple[str, ...]  # as they were raised when it was saved
 
 
-@dataclass(frozen=True)
-class Rerun(Exclusion):
+class Rerun(Exclusion, frozen=True):
     """A replacement in force. Its target is the executions that were replaced."""
 
     run: Role
@@ -48,8 +46,7 @@ class Rerun(Exclusion):
     added: Target
 
 
-@dataclass(frozen=True)
-class Conflict:
+class Conflict(Struct, frozen=True):
     message: str
     cases: tuple[str, ...]
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from msgspec import Struct
 from scipy.special import ndtri
 
 from pairsight.core.errors import PairsightError
@@ -78,8 +79,7 @@ def plan_power(
     )
 
 
-@dataclass(frozen=True)
-class _Study:
+class _Study(Struct, frozen=True):
     split: VarianceSplit
     size: float
     reach: float

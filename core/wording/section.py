@@ -1,10 +1,9 @@
 """A titled piece of a report, which the terminal, Markdown and HTML each draw in their own way."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     title: str
     lines: tuple[str, ...] = ()
     header: tuple[str, ...] = ()

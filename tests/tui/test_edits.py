@@ -5,12 +5,13 @@ import threading
 import pytest
 
 from pairsight.core.errors import PairsightError
+from pairsight.core.opening import open_review
 from pairsight.core.review import Review
 from tests.tui.driving import opened
 
 
 def state_of(folder):
-    with Review.open([str(folder)]) as review:
+    with open_review([str(folder)]) as review:
         return review.state
 
 
@@ -108,7 +109,7 @@ async def test_the_statement_never_overwrites_a_file(sample):
 async def test_a_decision_on_evidence_that_has_since_changed_is_refused_and_the_new_evidence_shown(sample):
     async with opened(sample, author="lead") as person:
         await person.press("D", "enter")
-        with Review.open([str(sample)], author="engineer") as other:
+        with open_review([str(sample)], author="engineer") as other:
             other.exclude(other.target(cases=["parking-01"]), "invalid-fixture", "broken")
         await person.type("not yet", "enter")
         assert person.reads("The evidence has changed") and "1 case excluded" in person.header

@@ -1,13 +1,13 @@
 """Each role's whole journey through the sample, at both sizes."""
 
-from pairsight.core.review import Review
+from pairsight.core.opening import open_review
 from tests.tui.driving import opened
 
 CRITICAL = ("e-bike-03", "heater-01", "tent-02")
 
 
 def on_disk(folder):
-    with Review.open([str(folder)]) as review:
+    with open_review([str(folder)]) as review:
         return review.state, review.verify()
 
 

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from pairsight.core import opening
 from pairsight.core.readers.store import FileStore
 from pairsight.core.review import Review
 from tests import runs
@@ -82,14 +83,14 @@ async def test_an_unreadable_file_is_explained_and_can_be_tried_again(here):
 
 
 async def test_loading_can_be_cancelled(here, monkeypatch):
-    reading, released, real = threading.Event(), threading.Event(), Review.open
+    reading, released, real = threading.Event(), threading.Event(), opening.open_review
 
     def held(*arguments, **options):
         reading.set()
         released.wait()
         return real(*arguments, **options)
 
-    monkeypatch.setattr(Review, "open", held)
+    monkeypatch.setattr(opening, "open_review", held)
     async with started(*runs.pair(here, *runs.table(10, 3, 1, 2))) as person:
         await person.until(reading.is_set)
         await person.press("escape")
@@ -110,7 +111,7 @@ async def test_reloading_and_exploring_can_be_cancelled_however_far_they_got(sam
 
     monkeypatch.setattr(Review, slow, held)
     async with opened(sample) as person:
-        with Review.open([str(sample)], author="colleague") as other:
+        with opening.open_review([str(sample)], author="colleague") as other:
             other.exclude(other.target(cases=["parking-01"]), "invalid-fixture", "ambiguous")
         person.send(*keys)
         await person.until(lambda: worked.is_set() and "esc cancels" in person.header)
@@ -166,7 +167,7 @@ async def test_several_candidates_give_one_table_whose_rows_open_as_reviews(here
 async def test_changes_on_disk_are_noticed_and_reloading_keeps_the_cursor_on_its_case(sample):
     async with opened(sample) as person:
         await person.press("m", "j")
-        with Review.open([str(sample)], author="colleague") as other:
+        with opening.open_review([str(sample)], author="colleague") as other:
             other.exclude(other.target(cases=["heater-01"]), "invalid-fixture", "ambiguous")
         await person.until(lambda: "changed: R reloads" in person.header)
         await person.press("R")

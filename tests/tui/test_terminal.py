@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from pairsight.core.review import Review
+from pairsight.core.opening import open_review
 from tests import runs
 from tests.tui.driving import PATIENCE
 
@@ -59,7 +59,7 @@ def test_escape_sequences_and_markup_reach_the_terminal_only_as_visible_text(her
     files = runs.pair(here, baseline, candidate)
     review = here / "review"
     subprocess.run([*PAIRSIGHT, "init", review, *files], check=True)
-    with Review.open([str(review)], author=hostile("author")) as record:
+    with open_review([str(review)], author=hostile("author")) as record:
         record.exclude(record.target(cases=[hostile("id5")]), "harness-bug", hostile("reason"))
 
     terminal = Terminal(str(review), "--author", "reviewer")
@@ -95,11 +95,11 @@ def test_the_app_leaves_when_its_terminal_is_closed_without_a_signal(sample, in_
         terminal.process.wait(PATIENCE)
     finally:
         terminal.process.kill()
-    with Review.open([str(sample)]) as review:
+    with open_review([str(sample)]) as review:
         assert review.state.seen == {"e-bike-03"}
 
 
 def test_the_demo_starts_from_a_recorded_plan(here):
     subprocess.run([*PAIRSIGHT, "demo", "kept"], check=True, capture_output=True)
-    with Review.open(["kept"]) as review:
+    with open_review(["kept"]) as review:
         assert not review.notices

@@ -21,6 +21,7 @@ COMMANDS = {
 } | record.COMMANDS
 COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 GC_THRESHOLD = 200_000
+REUSED_BYTES = 30 << 20
 
 
 class Commands(click.Group):
@@ -99,6 +100,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Start-up makes a great many objects that all live to the end: collecting among them is wasted time.
     gc.set_threshold(GC_THRESHOLD)
     atexit.register(gc.freeze)
+    # Once glibc has seen a block this big freed, it reuses the memory of smaller ones, such as numpy's temporaries.
+    bytes(REUSED_BYTES)
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             # As Ctrl-C does, so that scratch files are removed.

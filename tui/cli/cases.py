@@ -39,11 +39,13 @@ def cases(
         raise click.UsageError("Choose --json or --csv.")
     subset = subset or ("all" if where else "disagreements")
     with working("Reading") as engine:
+        from pairsight.core.opening import open_review
+
+        review = open_review(sources, {**FEWEST_RESAMPLES, **options}, engine=engine)
+
         from pairsight.core.analysis.query import select
-        from pairsight.core.review import Review
         from pairsight.tui.cli import case_list
 
-        review = Review.open(sources, {**FEWEST_RESAMPLES, **options}, engine=engine)
         labels = {case: each.label for case, each in review.state.labels.items() if not each.lapsed}
         table = review.comparison.cases
         found = select(table, subset=subset, where=where, sort=sort, seen=review.state.seen, labels=labels)

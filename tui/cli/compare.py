@@ -46,9 +46,9 @@ def print_comparison(
 def opened(sources: Sequence[str], options: Mapping[str, object]) -> "Review":
     """A review whose files are closed again, for commands that need only its figures."""
     with working("Reading") as engine:
-        from pairsight.core.review import Review
+        from pairsight.core.opening import open_review
 
-        return Review.open(sources, options, engine=engine)
+        return open_review(sources, options, engine=engine)
 
 
 def print_review_json(review: "Review") -> None:

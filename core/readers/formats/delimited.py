@@ -5,9 +5,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from pathlib import Path
+
+from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import limits, names
@@ -19,8 +20,7 @@ HEAD_ROWS = 30
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 
 
-@dataclass(frozen=True)
-class DelimitedLayout:
+class DelimitedLayout(Struct, frozen=True):
     header: tuple[str, ...]
     delimiter: str = ","
     tidied_record_bytes: int | None = None  # of a copy that is known to be well formed

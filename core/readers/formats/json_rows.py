@@ -4,10 +4,12 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import limits
@@ -27,8 +29,7 @@ from pairsight.core.readers.sql import Parameters, positional
 REPAIR = "Repair or remove the record; if the run was cut short, run it again."
 
 
-@dataclass(frozen=True)
-class JsonLayout:
+class JsonLayout(Struct, frozen=True):
     format: str = "newline_delimited"
 
     def scan(self, request: Request, parameters: Parameters) -> Scan:

@@ -1,11 +1,11 @@
 """Parquet files, and DataFrames and Arrow tables by way of a scratch copy in Parquet."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import duckdb
+from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.formats.table import RECORD, Field, Request, Scan, Table, Workbench, exact_paths, pointer
@@ -14,8 +14,7 @@ from pairsight.core.readers.sql import Parameters, positional
 MAGIC = b"PAR1"
 
 
-@dataclass(frozen=True)
-class ParquetLayout:
+class ParquetLayout(Struct, frozen=True):
     columns: tuple[tuple[str, str], ...]  # name and type
 
     def scan(self, request: Request, parameters: Parameters) -> Scan:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from msgspec import Struct
+
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.engine import Engine, Scratch
 from pairsight.core.readers.sql import Parameters
@@ -21,8 +23,7 @@ class NotATable(PairsightError):
     """The content is of no known format, which in a folder need not be an error."""
 
 
-@dataclass(frozen=True)
-class Workbench:
+class Workbench(Struct, frozen=True):
     """What a format needs in order to open a file."""
 
     engine: Engine
@@ -30,8 +31,7 @@ class Workbench:
     encoding: str
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """What to scan. A layout may read the `numeric` fields as numbers, if it fails on anything else in them."""
 
     paths: Sequence[Path]
@@ -40,8 +40,7 @@ class Request:
     record_bytes: int
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(Struct, frozen=True):
     """A FROM clause, in which `file_index` counts the files, and one expression for each field asked for."""
 
     source: str

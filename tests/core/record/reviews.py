@@ -4,9 +4,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from pairsight.core.opening import open_review
 from pairsight.core.plan import Plan
 from pairsight.core.record.folder import start_review
-from pairsight.core.review import Review
 from tests import runs
 
 FOLDER = Path("reviews/test")
@@ -25,7 +25,7 @@ def start(pair=None, **options):
 
 
 def reopen(author="engineer", folder=FOLDER, **options):
-    return Review.open([str(folder)], options, author=author)
+    return open_review([str(folder)], options, author=author)
 
 
 def exclude(review, *cases, rule="invalid-fixture", reason="broken", **choice):

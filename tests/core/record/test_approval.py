@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from pairsight.core.errors import PairsightError
+from pairsight.core.opening import open_review
 from pairsight.core.record import evidence
-from pairsight.core.review import Review
 from tests import runs
 from tests.core.record.reviews import (
     CLEAR_GAIN,
@@ -131,6 +131,6 @@ def test_an_objection_holds_until_its_author_lifts_it():
 
 
 def test_a_decision_can_be_the_first_edit():
-    review = Review.open(runs.pair(Path(), *runs.table(*CLEAR_GAIN)), author="lead")
+    review = open_review(runs.pair(Path(), *runs.table(*CLEAR_GAIN)), author="lead")
     review.approve(review.statement(), "ship", "a clear gain")
     assert reopen(folder=review.folder).verify().action == "ship"

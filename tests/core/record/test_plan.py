@@ -5,12 +5,12 @@ import pytest
 import yaml
 
 from pairsight.core.errors import PairsightError
+from pairsight.core.opening import open_review
 from pairsight.core.plan import OPTIONS, Plan
 from pairsight.core.record.folder import Record, start_review
 from pairsight.core.record.log import log
 from pairsight.core.record.plan_file import parse_plan
 from pairsight.core.record.plan_text import new_plan, rewritten
-from pairsight.core.review import Review
 from tests import runs
 from tests.core.record.reviews import AWKWARD, CLEAR_GAIN, FOLDER, codes, edit_plan, exclude, reopen, start
 
@@ -134,16 +134,16 @@ def test_exploring_another_score_rereads_the_files_and_can_be_left_again():
 
 def test_the_first_edit_makes_a_folder_that_only_resuming_finds():
     paths = runs.pair(Path(), *runs.table(*CLEAR_GAIN))
-    review = Review.open(paths, {"margin": "0.02"}, author="reviewer")
+    review = open_review(paths, {"margin": "0.02"}, author="reviewer")
     review.explore(confidence="0.9")
     assert review.folder is None
     assert not Path("reviews").exists()
     exclude(review, "q10")
     assert review.folder == Path("reviews/a-vs-b")
-    resumed = Review.open([str(Path(path).absolute()) for path in paths], resume=True)
+    resumed = open_review([str(Path(path).absolute()) for path in paths], resume=True)
     assert (resumed.plan, resumed.comparison.counts.excluded) == (Plan.of(margin=0.02), 1)
-    assert Review.open(paths[::-1], resume=True).folder is None
-    plain = Review.open(paths, author="reviewer")
+    assert open_review(paths[::-1], resume=True).folder is None
+    plain = open_review(paths, author="reviewer")
     assert plain.comparison.counts.excluded == 0
     plain.mark_seen(["q1"])
     assert plain.folder == Path("reviews/a-vs-b-2")
@@ -151,14 +151,14 @@ def test_the_first_edit_makes_a_folder_that_only_resuming_finds():
 
 def test_resuming_tells_the_runs_of_one_file_apart_and_does_not_pass_over_a_broken_plan():
     path = runs.write(Path("all.jsonl"), [row for run in "xyz" for row in runs.rows([1, 0, 1], run=run)])
-    first = Review.open([path], {"baseline": "x", "candidate": "y"}, author="reviewer", resume=True)
+    first = open_review([path], {"baseline": "x", "candidate": "y"}, author="reviewer", resume=True)
     first.mark_seen(["q1"])
-    assert Review.open([path], {"baseline": "x", "candidate": "z"}, resume=True).folder is None
-    assert Review.open([path], {"baseline": "x", "candidate": "y"}, resume=True).state.seen == {"q1"}
+    assert open_review([path], {"baseline": "x", "candidate": "z"}, resume=True).folder is None
+    assert open_review([path], {"baseline": "x", "candidate": "y"}, resume=True).state.seen == {"q1"}
     with (first.folder / "plan.yaml").open("a") as plan:
         plan.write("margn: 1\n")
     with pytest.raises(PairsightError, match="margn"):
-        Review.open([path], {"baseline": "x", "candidate": "y"}, resume=True)
+        open_review([path], {"baseline": "x", "candidate": "y"}, resume=True)
 
 
 def test_a_review_is_never_overwritten():

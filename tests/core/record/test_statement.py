@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 
 from pairsight.core import review as review_module
 from pairsight.core.errors import PairsightError
+from pairsight.core.opening import open_review
 from pairsight.core.record.statement.escaping import as_markdown
 from pairsight.core.results import HarnessExclusion
-from pairsight.core.review import Review
 from tests import runs
 from tests.core.record.reviews import AWKWARD, CLEAR_GAIN, exclude, reopen, start
 
@@ -42,7 +42,7 @@ class Page(HTMLParser):
 
 def test_the_statement_of_the_sample_says_everything_that_a_lead_needs():
     sample = files("pairsight.sample_runs") / "assistant"
-    statement = Review.open([str(sample)]).statement()
+    statement = open_review([str(sample)]).statement()
     text = statement.markdown()
     for words in (
         "156 cases in 30 groups",

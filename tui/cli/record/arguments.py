@@ -70,9 +70,9 @@ def opened(folder: str, author: str | None = None, options: Mapping[str, object]
 
     require_review(folder)
     with working("Reading") as engine:
-        from pairsight.core.review import Review
+        from pairsight.core.opening import open_review
 
-        yield Review.open([folder], options, author=author, engine=engine)
+        yield open_review([folder], options, author=author, engine=engine)
 
 
 def one_format(**formats: bool) -> None:
