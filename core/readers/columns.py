@@ -49,7 +49,7 @@ class Columns:
     def place(self, row: int) -> tuple[str, str]:
         """The file that a row came from, and where in it."""
         if log := self.source.log:
-            return log.executions[row].file, log.executions[row].position
+            return log.place(row)
         place = int(self.table_of(np.array([row]))[0])
         table = self.source.tables[place]
         sheet = f"sheet {table.sheet}, " if table.sheet else ""

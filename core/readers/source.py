@@ -3,21 +3,19 @@
 import json
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import compress, groupby, islice, repeat
-from operator import attrgetter, is_not
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
 import duckdb
-import msgspec
 from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
-from pairsight.core.readers import cells, fields, harnesses, limits
+from pairsight.core.readers import cells, fields, harnesses, limits, log_table
 from pairsight.core.readers.engine import Cursor, Engine
 from pairsight.core.readers.files import PROSE_SUFFIXES, TABLE_SUFFIXES, Listing, list_files
 from pairsight.core.readers.formats import open_tables
-from pairsight.core.readers.formats.json_rows import JsonLayout, write_lines
+from pairsight.core.readers.formats.json_rows import JsonLayout
 from pairsight.core.readers.formats.parquet import from_frame
 from pairsight.core.readers.formats.table import (
     EXPECTED_SHAPE,
@@ -29,7 +27,7 @@ from pairsight.core.readers.formats.table import (
     Table,
     Workbench,
 )
-from pairsight.core.readers.log import Execution, Log
+from pairsight.core.readers.log import Log
 from pairsight.core.readers.sql import Parameters
 
 Answer = TypeVar("Answer")
@@ -128,13 +126,15 @@ class Source:
 
     def _survey(self) -> None:
         self.sample, self.fully_surveyed = {}, True
-        self.query(self._take_sample)
+        if self.log and self.log.rows:
+            self.fully_surveyed = False
+        else:
+            self.query(self._take_sample)
+        if self.log and not self.fully_surveyed:
+            fields.survey(map(_decode, log_table.examples(self.log)), self.sample)
+            self.fully_surveyed = True
         if not self.sample:
             raise PairsightError("It holds no records with named fields.", file=self.path, hint=EXPECTED_SHAPE)
-        if self.log and not self.fully_surveyed:
-            examples = (json.dumps(_as_row(each), default=str) for each in _one_of_each_shape(self.log.executions))
-            fields.survey(map(_decode, examples), self.sample)
-            self.fully_surveyed = True
         if not self.fully_surveyed and sum(table.path.stat().st_size for table in self.tables) < FULL_SURVEY_BYTES:
             self.survey_fully()
 
@@ -156,8 +156,8 @@ class Source:
 
     def _open(self, listing: Listing) -> list[Table]:
         try:
-            self.log = harnesses.read(listing.files)
-            tables = [self._log_table(self.log, listing)] if self.log else self._open_tables(listing)
+            log = self.log = harnesses.read(listing.files, self.bench)
+            tables = [log_table.as_table(log, listing.files[0], self.bench)] if log else self._open_tables(listing)
         except PairsightError:
             listing.require_unchanged()
             raise
@@ -181,14 +181,6 @@ class Source:
                 "None of its files is a table or a harness's log.", file=self.path, hint=EXPECTED_SHAPE
             )
         return tables
-
-    def _log_table(self, log: Log, listing: Listing) -> Table:
-        try:
-            path = self.bench.scratch.path()
-            path.write_bytes(msgspec.json.Encoder(enc_hook=str).encode_lines(log.executions))
-        except UnicodeEncodeError:
-            path = write_lines(map(_as_row, log.executions), self.bench)
-        return Table(listing.files[0], path, log.format, JsonLayout())
 
     def _take_sample(self, cursor: Cursor) -> None:
         for part in self.parts(self.companions):
@@ -229,19 +221,3 @@ def _decode(text: str) -> Any:
         return _AS_TEXT.decode(text)
     except ValueError:
         return None
-
-
-def _one_of_each_shape(executions: Sequence[Execution]) -> list[Execution]:
-    """Enough executions to show every field that any of them has, without a Python step for each."""
-    found = []
-    for name in Execution.__struct_fields__:
-        values = map(attrgetter(name), executions)
-        if name in ("scores", "metadata"):
-            found += list(dict(zip(map(tuple, values), executions, strict=True)).values())[: limits.COLUMNS]
-        else:
-            found += islice(compress(executions, map(is_not, values, repeat(None))), 1)
-    return found
-
-
-def _as_row(execution: msgspec.Struct) -> dict[str, Any]:
-    return {key: value for key, value in msgspec.structs.asdict(execution).items() if value is not None}

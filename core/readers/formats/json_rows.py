@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -33,9 +33,7 @@ class JsonLayout(Struct, frozen=True):
     format: str = "newline_delimited"
 
     def scan(self, request: Request, parameters: Parameters) -> Scan:
-        arguments = f"""
-            {exact_paths(request.paths, parameters)}, format = '{self.format}', compression = 'uncompressed',
-            hive_partitioning = false, maximum_object_size = {request.record_bytes}"""
+        arguments = _arguments(request.paths, request.record_bytes, parameters, self.format)
         fields = request.fields
         keys = [field[0] for field in fields if len(field) == 1 and field[0].isprintable() and field[0]]
         if keys and len({key.lower() for key in keys}) == len(fields):
@@ -52,6 +50,17 @@ class JsonLayout(Struct, frozen=True):
     def tidy(self, table: Table, bench: Workbench) -> Table:
         rows = _document(table.file, table.path) if self.format == "array" else _lines(table, bench)
         return replace(table, path=write_lines(rows, bench), layout=JsonLayout())
+
+
+def objects(paths: Sequence[Path], record_bytes: int, parameters: Parameters) -> str:
+    """A FROM clause with each line of these files as `json`."""
+    return f"read_json_objects({_arguments(paths, record_bytes, parameters, 'newline_delimited')})"
+
+
+def _arguments(paths: Sequence[Path], record_bytes: int, parameters: Parameters, format: str) -> str:
+    return f"""
+        {exact_paths(paths, parameters)}, format = '{format}', compression = 'uncompressed',
+        hive_partitioning = false, maximum_object_size = {record_bytes}"""
 
 
 def begins(head: bytes) -> bool:

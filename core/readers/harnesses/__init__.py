@@ -11,6 +11,7 @@ from pathlib import Path
 from pairsight.core.errors import PairsightError
 from pairsight.core.finding import Finding
 from pairsight.core.readers.files import TABLE_SUFFIXES
+from pairsight.core.readers.formats.table import Workbench
 from pairsight.core.readers.harnesses.recognition import (
     Harness,
     is_inspect_archive,
@@ -39,6 +40,7 @@ HARNESSES = (
         "lm_eval",
         'doc_id resps gen_args_0 _stderr, "alias"',
         ("resps filtered_resps", "[].resps [].filtered_resps", "results{} configs{} n-shot{}"),
+        scans=True,
     ),
     Harness(
         "promptfoo",
@@ -72,7 +74,7 @@ HARNESSES = (
 )
 
 
-def read(files: Sequence[Path]) -> Log | None:
+def read(files: Sequence[Path], bench: Workbench) -> Log | None:
     """Everything that these files hold, or None when no harness wrote them."""
     found: dict[Harness, list[Path]] = {}
     for path in sorted(files):
@@ -91,7 +93,7 @@ def read(files: Sequence[Path]) -> Log | None:
                 hint="Name the files of one harness, or a folder or glob that holds only those.",
             )
     reader = import_module(f"{__name__}.{harness.module}")
-    log: Log = reader.read(found[harness])
+    log: Log = reader.read(found[harness], bench) if harness.scans else reader.read(found[harness])
     if harness.tree:
         return log
     known = {*found[harness], *(path for facts in log.runs.values() for path in facts.files)}

@@ -1,7 +1,7 @@
 """Bytes and JSON from files that may be compressed, damaged or huge. Every failure leaves as a PairsightError."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -68,15 +68,15 @@ def load(path: Path, shape: type[Shape]) -> Shape:
 
 def decode(data: Json, shape: type[Shape], path: Path, record: str | None = None) -> Shape:
     """Parse JSON as Python writes it. NaN becomes null, and Infinity the text "Infinity"."""
-    decoder: msgspec.json.Decoder[Shape] = _decoder(shape)  # type: ignore[arg-type]
+    parse = strict_parser(shape)
     hint = DAMAGED
     try:
         try:
-            return decoder.decode(data)
+            return parse(data)
         except msgspec.ValidationError:
             raise
         except ValueError:
-            return decoder.decode(_standard(bytes(data)))
+            return parse(_standard(bytes(data)))
     except msgspec.ValidationError as error:
         cause = f"not laid out as the harness writes it: {error}"
         hint = "Use the file as the harness wrote it, or save its results as a plain table."
@@ -87,6 +87,11 @@ def decode(data: Json, shape: type[Shape], path: Path, record: str | None = None
     except RecursionError:
         cause = "nested too deeply: the limit is several hundred levels"
     raise PairsightError(cause, file=path, record=record, hint=hint)
+
+
+def strict_parser(shape: type[Shape]) -> Callable[[Json], Shape]:
+    """For loops over many records. Whatever it refuses goes to `decode`, which mends it or says what is wrong."""
+    return _decoder(shape).decode  # type: ignore[arg-type]
 
 
 @cache

@@ -1,9 +1,8 @@
-"""lm-evaluation-harness `--log_samples` files. Each filter scores the same execution again: it is no repeat."""
+"""lm-evaluation-harness `--log_samples` files, and results that hold their samples."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +10,26 @@ import msgspec
 
 from pairsight.core.detail import Detail, Turn
 from pairsight.core.errors import PairsightError
+from pairsight.core.readers.formats.table import Workbench
 from pairsight.core.readers.harnesses.conversation import outline, paragraphs, prompt_turns, readable
 from pairsight.core.readers.harnesses.documents import decode, load
-from pairsight.core.readers.harnesses.fields import QUESTION, Score, compact, dig, entries, items, labels, number, score
+from pairsight.core.readers.harnesses.fields import compact, dig, entries, items, labels, number
+from pairsight.core.readers.harnesses.lm_eval_rows import HASHES, WHOLE_ITEM, Row, Samples, metrics, question, survey
 from pairsight.core.readers.harnesses.lm_eval_tasks import RESULTS, SampleFile, parts_of
 from pairsight.core.readers.harnesses.parts import assemble
 from pairsight.core.readers.harnesses.recognition import recognise
 from pairsight.core.readers.harnesses.records import Records
-from pairsight.core.readers.log import Execution, Log
+from pairsight.core.readers.log import At, Execution, Log, Rows
 
 COMPANIONS = ("results*.json",)
-HASHES = ("doc_hash", "prompt_hash", "target_hash")
-NOT_METRICS = frozenset(
-    ("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", *HASHES)
-)
-
-Row = dict[str, Any]
+RESPONSE = At("resps", 0, 0)
 
 
-def read(files: Sequence[Path]) -> Log:
-    samples = [path for path in files if not recognise(path, RESULTS)]
-    found = [_read_file(path) for path in samples] or [each for path in files for each in _embedded(path)]
+def read(files: Sequence[Path], bench: Workbench) -> Log:
+    tasks = [Samples(Records(path)) for path in files if not recognise(path, RESULTS)]
+    survey(tasks, bench)
+    found = [_sample_file(task, task.records, {}) for task in tasks]
+    found = found or [each for path in files for each in _embedded(path, bench)]
     if not found:
         raise PairsightError(
             "holds only lm-eval's totals, not its cases",
@@ -41,106 +39,58 @@ def read(files: Sequence[Path]) -> Log:
     return assemble("lm-evaluation-harness", parts_of(found))
 
 
-def _read_file(path: Path) -> SampleFile:
-    records = Records(path)
-    return _read_rows(records, records.each(Row), {})
-
-
-def _embedded(path: Path) -> Iterator[SampleFile]:
+def _embedded(path: Path, bench: Workbench) -> Iterator[SampleFile]:
     """What `simple_evaluate` returns, saved whole: the results, with each task's rows under `samples`."""
     results = load(path, dict[str, msgspec.Raw])
-    tasks = decode(results.pop("samples", b"{}"), dict[str, list[msgspec.Raw]], path)
-    records = Records(path, [row for listed in tasks.values() for row in listed])
-    listed_rows, other_rows = records.each(Row), dict[str, list[str]]()
+    listed = decode(results.pop("samples", b"{}"), dict[str, list[msgspec.Raw]], path)
     settings = {name: decode(value, object, path) for name, value in results.items()}
-    for task, listed in tasks.items():
-        yield replace(_read_rows(records, islice(listed_rows, len(listed)), other_rows), task=task, results=settings)
+    rows: list[msgspec.Raw] = []
+    tasks = []
+    for own in listed.values():
+        tasks.append(Samples(Records(path, own, before=len(rows))))
+        rows += own
+    survey(tasks, bench)
+    records, joined = Records(path, rows), dict[str, list[str]]()
+    for name, task in zip(listed, tasks, strict=True):
+        yield replace(_sample_file(task, records, joined), task=name, results=settings)
 
 
-def _read_rows(records: Records, listed: Iterable[tuple[str, Row]], rows: dict[str, list[str]]) -> SampleFile:
-    """`rows` takes, for each execution's position, the positions of its rows under further filters."""
-    path, file = records.path, str(records.path)
-    executions: list[Execution] = []
-    latest: dict[str, Execution] = {}
-    scored: dict[str, dict[str, dict[str, Score]]] = {}  # by filter, then by the execution's position
-    hashes: list[Any] = []
-    question: str | None = None
-    for position, row in listed:
-        if row.get("doc_id") is None:
-            raise PairsightError(
-                "has no doc_id, so its case is unknown",
-                file=path,
-                record=position,
-                hint="Use the samples file as lm-eval wrote it, or run the task again with --log_samples.",
-            )
-        case, doc = str(row["doc_id"]), entries(row.get("doc"))
-        hashes += map(row.get, HASHES)
-        under_filter = scored.setdefault(str(row.get("filter", "")), {})
-        execution = latest.get(case)
-        if execution is None or execution.position in under_filter:
-            if question is None:
-                question = next((name for name in doc if QUESTION.fullmatch(name)), "")
-            execution = latest[case] = _execution(row, doc, question, case, file, position)
-            executions.append(execution)
-        else:
-            rows.setdefault(execution.position, []).append(position)
-        under_filter[execution.position] = _metrics(row)
-    if len(executions) > len(latest):
-        _separate_unnamed_filters(executions, scored)
-    for name, by_position in scored.items():
-        for execution in executions:
-            metrics = by_position.get(execution.position, {})
-            if len(scored) == 1:
-                execution.scores = metrics
-            else:
-                execution.scores.update({f"{metric},{name}": value for metric, value in metrics.items()})
-    return SampleFile(path, executions, partial(_detail, records, rows), list(scored), hashes)
+def _sample_file(task: Samples, records: Records, joined: dict[str, list[str]]) -> SampleFile:
+    """`records` and `joined` are those of the whole file, which may hold other tasks."""
+    joined |= {positions[0]: positions for positions in task.joined or ()}
+
+    def position(row: int) -> str:
+        return task.joined[row][0] if task.joined else records.positions[row]
+
+    assert task.path
+    rows = Rows(task.path, _template(task), At("doc_id"), task.ids, task.examples, position)
+    return SampleFile(records.path, rows, partial(_detail, records, joined), task.filters, partial(_hashes, records))
 
 
-def _execution(row: Row, doc: Row, question: str, case: str, file: str, position: str) -> Execution:
-    """With a hash of the whole item, the target is left out: it changes with the prompt's format."""
-    item_hash, asked, response = row.get("doc_hash"), doc.get(question), dig(row, "resps", 0, 0)
+def _template(task: Samples) -> Execution:
+    """The target is left out: it changes with the prompt's format, and the item's hash covers it."""
+    rows = task.examples
+    asked = next((At("doc", name) for name in map(question, rows) if name), None)
     return Execution(
         run="",
-        case=case,
-        file=file,
-        position=position,
-        scores={},
+        case="",
+        file=str(task.records.path),
+        position="",
+        scores={name: At(name) for row in rows for name in metrics(row)},
         repeat="1",
-        hash=str(item_hash) if item_hash else None,
-        input=asked if isinstance(asked, str) else None if item_hash else compact(doc),
-        output=response if isinstance(response, str) else None,
-        metadata=labels(doc),
+        hash=At("doc_hash") if any(row.get("doc_hash") for row in rows) else None,
+        input=asked or (At(WHOLE_ITEM) if any(WHOLE_ITEM in row for row in rows) else None),
+        output=RESPONSE if any(isinstance(dig(row, *RESPONSE.keys), str) for row in rows) else None,
+        metadata={name: At("doc", name) for row in rows for name in labels(entries(row.get("doc")))},
     )
 
 
-def _metrics(row: Row) -> dict[str, Score]:
-    """Corpus metrics (BLEU, F1, word perplexity) log their ingredients in a list, which is no score."""
-    names = filterfalse(NOT_METRICS.__contains__, row)
-    return {name: score(row[name]) for name in names if not isinstance(row[name], (list, dict))}
+def _hashes(records: Records) -> list[Any]:
+    return [row.get(name) for _, row in records.each(Row) for name in HASHES]
 
 
-def _separate_unnamed_filters(executions: list[Execution], scored: dict[str, dict[str, dict[str, Score]]]) -> None:
-    """Before rows named their filter, each filter wrote the whole task again, with the same responses."""
-    if list(scored) != [""]:
-        return
-    first: dict[str, Execution] = {}
-    passes: dict[str, int] = {}
-    separated: dict[str, dict[str, dict[str, Score]]] = {}
-    for execution in executions:
-        original = first.setdefault(execution.case, execution)
-        if execution.output != original.output:
-            return  # several runs in one file, which the loader refuses
-        passes[execution.case] = passes.get(execution.case, 0) + 1
-        separated.setdefault(f"#{passes[execution.case]}", {})[original.position] = scored[""][execution.position]
-    if len(set(passes.values())) == 1:
-        executions[:] = first.values()
-        scored.clear()
-        scored.update(separated)
-
-
-def _detail(records: Records, other_rows: dict[str, list[str]], position: str) -> Detail:
-    rows = [records.at(each) for each in (position, *other_rows.get(position, ()))]
+def _detail(records: Records, joined: dict[str, list[str]], position: str) -> Detail:
+    rows = [records.at(each) for each in joined.get(position, [position])]
     row = rows[0]
     arguments = row.get("arguments")
     requests = [list(entries(each).values()) for each in entries(arguments).values()] or items(arguments)
@@ -180,4 +130,4 @@ def _likelihoods(requests: list[Any], responses: list[Any]) -> str:
 def _explanation(row: Row, generated: bool) -> str:
     kept = ", ".join(map(compact, items(row.get("filtered_resps"))))
     extraction = f"Filter {row.get('filter', '(unnamed)')} gave: {kept}\n" if generated else ""
-    return extraction + outline(_metrics(row))
+    return extraction + outline(metrics(row))

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from pairsight.core.readers.harnesses.documents import folder_name, load, stem
 from pairsight.core.readers.harnesses.fields import dig, entries, items, number, settings
 from pairsight.core.readers.harnesses.parts import Part, grouped
 from pairsight.core.readers.harnesses.recognition import Harness, recognise
-from pairsight.core.readers.log import Execution
+from pairsight.core.readers.log import Rows
 
 DATE = r"\d{4}-\d\d-\d\dT\d\d[-:_]\d\d[-:_]\d\d(?:\.\d+)?"
 ORIGINAL_NAME = re.compile(rf"samples_(?P<task>.+)_(?P<date>{DATE})(?:\.jsonl?)?(?:\.gz|\.zst)?")
@@ -25,15 +26,20 @@ RESULTS = (Harness("", '"results"', ("results configs", "results group_subtasks"
 @dataclass
 class SampleFile:
     path: Path
-    executions: list[Execution]
+    rows: Rows
     detail: Callable[[str], Detail]
     filters: list[str]
-    hashes: list[Any]  # the three hashes of each row, in order
+    read_hashes: Callable[[], list[Any]]
     task: str = ""
     date: str = ""
     results_path: Path | None = None
     results: dict[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+
+    @cached_property
+    def hashes(self) -> list[Any]:
+        """The three hashes of each row, in order. Only a renamed file needs them."""
+        return self.read_hashes()
 
 
 def parts_of(files: Sequence[SampleFile]) -> list[Part]:
@@ -74,8 +80,8 @@ class _ResultsFiles:
 
     def attach_by_content(self, file: SampleFile) -> None:
         """A results file holds a hash of each task's questions and prompts. Without one, go by the task's name."""
-        digest = hashlib.sha256("".join(map(str, file.hashes)).encode()).hexdigest()
         known = [(path, results) for path in self._paths if (results := self._read(path))]
+        digest = hashlib.sha256("".join(map(str, file.hashes if known else ())).encode()).hexdigest()
         tasks = [(task, path, results) for path, results in known for task in entries(results.get("configs"))]
         hashed = [each for each in tasks if dig(each[2], "task_hashes", each[0]) == digest]
         named = [each for each in hashed or tasks if each[0] in file.path.name]
@@ -94,7 +100,8 @@ def _name_by_file(files: Sequence[SampleFile]) -> None:
     for file in files:
         file.task = "".join(words[file.path][: len(words[file.path]) - ending])
     # Files with the same questions are runs of one task.
-    for same in grouped(files, lambda file: min(map(str, file.hashes[::3]), default="")).values():
+    rivals = files if len(files) > 1 else ()
+    for same in grouped(rivals, lambda file: min(map(str, file.hashes[::3]), default="")).values():
         if len(same) > 1 and same[0].hashes[0]:
             shared = "".join(_shared_start([words[file.path] for file in same])) or same[0].task
             for file in same:
@@ -110,8 +117,8 @@ def _part(file: SampleFile) -> Part:
     model_arguments = _arguments(dig(results, "config", "model_args"))
     model = results.get("model_name") or model_arguments.get("pretrained") or model_arguments.get("model")
     version = dig(results, "versions", file.task)
-    for execution in file.executions:
-        execution.grader = None if version in (None, "N/A", "Yaml") else f"task version {number(version) or version}"
+    if version not in (None, "N/A", "Yaml"):
+        file.rows.template.grader = f"task version {number(version) or version}"
     filters = [str(dig(each, "name")) for each in items(task.get("filter_list"))]
     _name_filters(file, filters)
     _check_metrics(file, task)
@@ -119,8 +126,9 @@ def _part(file: SampleFile) -> Part:
     return Part(
         _short_name(str(model or folder_name(file.path.parent))),
         (file.path, *([file.results_path] if file.results_path else [])),
-        file.executions,
+        [file.rows.template] if file.rows.ids else [],
         {str(file.path): file.detail},
+        rows=file.rows,
         task=file.task,
         batch=file.date,
         configuration=settings(
@@ -161,17 +169,15 @@ def _name_filters(file: SampleFile, names: Sequence[str]) -> None:
             file=file.path,
             hint="Put the run's results file beside it. If the file was joined from copies, remove them.",
         )
-    for execution in file.executions:
-        numbered = ((*name.rpartition(",#"), value) for name, value in execution.scores.items())
-        execution.scores = {f"{metric},{names[int(index) - 1]}": value for metric, _, index, value in numbered}
+    numbered = ((*name.rpartition(",#"), value) for name, value in file.rows.template.scores.items())
+    file.rows.template.scores = {f"{metric},{names[int(index) - 1]}": value for metric, _, index, value in numbered}
 
 
 def _check_metrics(file: SampleFile, task: dict[str, Any]) -> None:
-    names = file.executions[0].scores if file.executions else {}
+    names = file.rows.template.scores
     # Under the name `perplexity`, where lower would be better, a row holds its log-likelihood.
     if "perplexity" in names:
-        for execution in file.executions:
-            execution.scores["log_likelihood"] = execution.scores.pop("perplexity", None)
+        names["log_likelihood"] = names.pop("perplexity")
     for metric in map(entries, items(task.get("metric_list"))):
         name = str(metric.get("metric"))
         if name in {each.partition(",")[0] for each in names}:

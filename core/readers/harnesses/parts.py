@@ -9,7 +9,7 @@ from pairsight.core.detail import Detail
 from pairsight.core.errors import PairsightError
 from pairsight.core.finding import Finding
 from pairsight.core.readers.harnesses.documents import folder_name, stem
-from pairsight.core.readers.log import Execution, Log, RunFacts
+from pairsight.core.readers.log import Execution, Log, Rows, RunFacts
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
@@ -24,6 +24,7 @@ class Part:
     files: tuple[Path, ...]  # the first holds the results
     executions: list[Execution]
     details: Details  # by file, from a position
+    rows: Rows | None = None  # if they are read in place; `executions` then holds only their template
     task: str = ""
     batch: str = ""  # shared by the parts that one invocation of the harness wrote
     configuration: dict[str, str] = field(default_factory=dict)
@@ -31,6 +32,9 @@ class Part:
     cases: int | None = None
     findings: tuple[Finding, ...] = ()
     aliases: tuple[str, ...] = ()
+
+    def case_ids(self) -> set[str]:
+        return set(self.rows.ids) if self.rows else {execution.case for execution in self.executions}
 
 
 # When parts of one name hold the same case, they are several runs. The first of these that differs tells them apart.
@@ -53,7 +57,7 @@ def grouped(things: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, lis
 def overlap(parts: Sequence[Part]) -> bool:
     for same_task in grouped(parts, lambda part: part.task).values():
         if len(same_task) > 1:
-            cases = [{execution.case for execution in part.executions} for part in same_task]
+            cases = [part.case_ids() for part in same_task]
             if sum(map(len, cases)) > len(set().union(*cases)):
                 return True
     return False
@@ -86,11 +90,12 @@ def assemble(
     details = {file: detail for part in parts for file, detail in part.details.items()}
     return Log(
         format,
-        [execution for part in parts for execution in part.executions],
+        [execution for part in parts if not part.rows for execution in part.executions],
         runs,
         lambda file, position: details[file](position),
         default_score,
         "task" if several_tasks else benchmark_slice,
+        [part.rows for part in parts if part.rows and part.executions],
     )
 
 

@@ -26,6 +26,7 @@ class Harness:
     signatures: tuple[str, ...]  # each lists fields that only this harness has all of; `[]` is a list, `{}` an object
     other: Callable[[Path, bytes], bool] | None = None  # recognises its files that are not JSON
     tree: bool = False  # it writes many files beside its results, so unread ones are no surprise
+    scans: bool = False  # its reader uses DuckDB, so `read` also takes the workbench
 
     @cached_property
     def words(self) -> list[bytes]:

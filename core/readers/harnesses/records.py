@@ -1,7 +1,9 @@
 """The records of a JSON Lines file or a JSON list: read once in order, then singly by position."""
 
 import io
+from array import array
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,6 +19,7 @@ from pairsight.core.readers.harnesses.documents import (
     contents,
     decode,
     reading,
+    strict_parser,
 )
 from pairsight.core.readers.limits import RECORD_BYTES
 
@@ -24,12 +27,13 @@ from pairsight.core.readers.limits import RECORD_BYTES
 class Records:
     """Pass `listed` for a list inside a larger document. Only a plain JSON Lines file is not kept in memory."""
 
-    def __init__(self, path: Path, listed: Sequence[msgspec.Raw] | None = None) -> None:
+    def __init__(self, path: Path, listed: Sequence[msgspec.Raw] | None = None, before: int = 0) -> None:
         self.path = path
+        self._before = before  # how many of the document's records come before `listed`
         self._version = Version(path)
         self._listed = listed
         self._unpacked: bytes | None = None
-        self._offsets = [0]
+        self._offsets = array("q")
         if listed is None:
             with reading(path), path.open("rb") as file:
                 start = file.read(256).removeprefix(BOM).lstrip()
@@ -43,26 +47,42 @@ class Records:
         """A file that is one record."""
         return cls(path, [msgspec.Raw(contents(path))])
 
+    @property
+    def is_plain_lines(self) -> bool:
+        return self._listed is None and self._unpacked is None
+
+    @cached_property
+    def positions(self) -> list[str]:
+        self._version.check()
+        return [position for position, _ in self.each(msgspec.Raw)]
+
     def each(self, shape: type[Shape]) -> Iterator[tuple[str, Shape]]:
         if self._listed is not None:
-            for number, raw in enumerate(self._listed, 1):
+            for number, raw in enumerate(self._listed, self._before + 1):
                 position = f"record {number}"
                 yield position, decode(raw, shape, self.path, position)
             return
-        offsets = self._offsets = [0]
+        offsets, end, parse = array("q", [0]), 0, strict_parser(shape)
         with reading(self.path), self._open() as file:
-            while line := file.readline(RECORD_BYTES + 1):
-                position = f"line {len(offsets)}"
-                offsets.append(offsets[-1] + len(line))
-                check_size(len(line), RECORD_BYTES, self.path, position)
-                if not line.isspace():
-                    yield position, decode(line, shape, self.path, position)
+            for number, line in enumerate(iter(partial(file.readline, RECORD_BYTES + 1), b""), 1):
+                position, size = f"line {number}", len(line)
+                offsets.append(end := end + size)
+                if size > RECORD_BYTES:
+                    check_size(size, RECORD_BYTES, self.path, position)
+                try:
+                    record = parse(line)
+                except (ValueError, RecursionError):
+                    if line.isspace():
+                        continue
+                    record = decode(line, shape, self.path, position)
+                yield position, record
+        self._offsets = offsets
 
     def at(self, position: str) -> dict[str, Any]:
         index = int(position.split()[-1]) - 1
         data: Json
         if self._listed is not None:
-            data = self._listed[index]
+            data = self._listed[index - self._before]
         else:
             self._version.check()
             with reading(self.path, position), self._open() as file:

@@ -12,8 +12,7 @@ import pytest
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan
-from pairsight.core.readers import limits
-from pairsight.core.readers.columns import Columns
+from pairsight.core.readers import batches, limits
 from pairsight.core.readers.engine import Cancelled, Engine
 from pairsight.core.readers.load import load, load_one
 from tests.core.readers.reading import read_one, refusal, save, save_csv
@@ -83,14 +82,14 @@ def test_a_sheet_that_spans_too_many_cells_is_refused(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("appended", ['{"case_id": "late", "score": 1}\n', '{"case_id": "la'])
 def test_a_file_that_grows_while_it_is_read_is_refused(tmp_path, monkeypatch, appended):
-    path, fill = write(tmp_path / "a", rows([1, 0])), Columns._fill
+    path, gather = write(tmp_path / "a", rows([1, 0])), batches.gather
 
-    def grow_then_fill(*arguments):
+    def grow_then_gather(*arguments):
         with Path(path).open("a") as stream:
             stream.write(appended)
-        fill(*arguments)
+        return gather(*arguments)
 
-    monkeypatch.setattr(Columns, "_fill", grow_then_fill)
+    monkeypatch.setattr(batches, "gather", grow_then_gather)
     assert "still be being written" in refusal(path).cause
 
 

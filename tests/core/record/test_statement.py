@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from pairsight.core import review as review_module
+from pairsight.core import opening
 from pairsight.core.errors import PairsightError
 from pairsight.core.opening import open_review
 from pairsight.core.record.statement.escaping import as_markdown
@@ -135,7 +135,7 @@ def test_exclusions_made_in_the_harness_are_listed_with_their_reasons(monkeypatc
     results = start().results
     made = (HarnessExclusion("q10", "1", "reviewer", "the sandbox died"),)
     monkeypatch.setattr(
-        review_module, "load", lambda *_: replace(results, candidate=replace(results.candidate, exclusions=made))
+        opening, "load", lambda *_: replace(results, candidate=replace(results.candidate, exclusions=made))
     )
     text = reopen().statement().markdown()
     assert "| candidate execution q10 repeat 1 | made in the harness | the sandbox died | reviewer |" in text

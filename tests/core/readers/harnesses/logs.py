@@ -2,16 +2,52 @@
 
 import gzip
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from pairsight.core.readers import harnesses
+from pairsight.core.readers.engine import Engine
 from pairsight.core.readers.files import list_files
+from pairsight.core.readers.formats.table import Request, Workbench
+from pairsight.core.readers.harnesses.fields import score
+from pairsight.core.readers.limits import RECORD_BYTES
+from pairsight.core.readers.log import Execution
+from pairsight.core.readers.log_rows import RowsLayout
+from pairsight.core.readers.log_table import KEYED
+from pairsight.core.readers.sql import Parameters
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def read(path):
-    return harnesses.read(list_files(str(path)).files)
+    """The log, with any rows that DuckDB reads in place fetched as executions."""
+    with Engine() as engine:
+        bench = Workbench(engine, engine.scratch(), "utf-8")
+        log = harnesses.read(list_files(str(path)).files, bench)
+        return replace(log, executions=_fetched(log, engine)) if log and log.rows else log
+
+
+def _fetched(log, engine):
+    plain = [(name,) for name in ("run", "case", "repeat", "hash", "input", "output", "grader")]
+    keyed = {(name, key) for rows in log.rows for name in KEYED for key in getattr(rows.template, name)}
+    fields, parameters = [*plain, *keyed], Parameters()
+    scan = RowsLayout(log.rows).scan(Request([], fields, (), RECORD_BYTES), parameters)
+    with engine.cursor() as cursor:
+        found = cursor.execute(f"SELECT {', '.join(scan.values)} FROM {scan.source}", parameters).fetchall()
+    executions = []
+    for index, values in enumerate(found):
+        row = {field: value for field, value in zip(fields, values, strict=True) if value is not None}
+        file, position = log.place(index)
+        executions.append(
+            Execution(
+                file=file,
+                position=position,
+                scores={field[1]: score(value) for field, value in row.items() if field[0] == "scores"},
+                metadata={field[1]: value for field, value in row.items() if field[0] == "metadata"},
+                **{field[0]: value for field, value in row.items() if field in plain},
+            )
+        )
+    return executions
 
 
 def save(path, document):
