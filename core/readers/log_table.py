@@ -17,6 +17,7 @@ from pairsight.core.readers.log import At, Execution, Log, Rows
 from pairsight.core.readers.log_rows import RowsLayout
 
 BATCH = 500
+DEFAULTS = {field.name: field.default for field in msgspec.structs.fields(Execution)}
 KEYED = ("scores", "metadata")
 
 
@@ -70,4 +71,5 @@ def _one_of_each_shape(executions: Sequence[Execution]) -> Iterator[Execution]:
 
 
 def _as_row(execution: Execution) -> dict[str, Any]:
-    return {key: value for key, value in msgspec.structs.asdict(execution).items() if value is not None}
+    """Without what it leaves at the default, as when it is encoded."""
+    return {key: value for key, value in msgspec.structs.asdict(execution).items() if value != DEFAULTS[key]}

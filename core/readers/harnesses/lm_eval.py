@@ -62,8 +62,7 @@ def _sample_file(task: Samples, records: Records, joined: dict[str, list[str]]) 
     def position(row: int) -> str:
         return task.joined[row][0] if task.joined else records.positions[row]
 
-    assert task.path
-    rows = Rows(task.path, _template(task), At("doc_id"), task.ids, task.examples, position)
+    rows = Rows(task.copy or records.path, _template(task), At("doc_id"), task.ids, task.examples, position)
     return SampleFile(records.path, rows, partial(_detail, records, joined), task.filters, partial(_hashes, records))
 
 

@@ -4,6 +4,7 @@ Each filter scores the same execution again: it is no repeat.
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import filterfalse
 from pathlib import Path
@@ -26,7 +27,7 @@ HASHES = ("doc_hash", "prompt_hash", "target_hash")
 WHOLE_ITEM = "@item"  # added to a row that has neither a hash of its item nor a question
 KEPT = ("doc_id", "doc", "doc_hash", "resps")
 NOT_METRICS = frozenset((*KEPT, *HASHES, WHOLE_ITEM, "target", "arguments", "filtered_resps", "filter", "metrics"))
-EXAMPLES = 300  # of all the files together
+EXAMPLES = 300
 SHORT_ROW_BYTES = 20_000
 
 Row = dict[str, Any]
@@ -37,7 +38,7 @@ class Samples:
     """One task's rows. `survey` fills in the rest."""
 
     records: Records
-    path: Path | None = None  # what DuckDB reads
+    copy: Path | None = None
     ids: list[str] = field(default_factory=list)
     filters: list[str] = field(default_factory=list)
     examples: list[Row] = field(default_factory=list)  # of every set of keys that a row or its item has
@@ -58,26 +59,19 @@ def question(row: Row) -> str | None:
 
 
 def survey(tasks: Sequence[Samples], bench: Workbench) -> None:
-    lines = [task for task in tasks if task.records.is_plain_lines]
-    for task in lines:
-        task.path = task.records.path
-    try:
-        _look_over(lines, limits.USUAL_RECORD_BYTES, bench)
-    except (duckdb.Error, UnicodeError):
-        lines = []  # Python mends what can be mended, and names the record that cannot
-    ready = [id(task) for task in lines if _has_a_row_each(task)]
-    others = [task for task in tasks if id(task) not in ready]
-    filters = [_copy(task, bench) for task in others]
-    _look_over(others, limits.RECORD_BYTES, bench)
-    for task, names in zip(others, filters, strict=True):
-        task.filters = names
+    # What DuckDB refuses, the copy mends, or else names the record that is at fault.
+    with suppress(duckdb.Error, UnicodeError):
+        _look_over([task for task in tasks if task.records.is_plain_lines], bench)
+    for task in tasks:
+        if not _has_a_row_each(task):
+            _copy(task, bench)
 
 
-def _look_over(tasks: Sequence[Samples], record_bytes: int, bench: Workbench) -> None:
+def _look_over(tasks: Sequence[Samples], bench: Workbench) -> None:
     if not tasks:
         return
     parameters = Parameters()
-    rows = objects([task.path for task in tasks if task.path], record_bytes, parameters)
+    rows = objects([task.records.path for task in tasks], limits.USUAL_RECORD_BYTES, parameters)
     # Examples are chosen by their text, so that the order of the rows does not matter.
     query = f"""
         SELECT file_index, coalesce(found[2], ''), list(found[1]), min(row),
@@ -90,10 +84,7 @@ def _look_over(tasks: Sequence[Samples], record_bytes: int, bench: Workbench) ->
         with bench.engine.cursor() as cursor:
             return cursor.execute(query, parameters).fetchall()
 
-    shapes = bench.engine.together(run)[0]
-    for task in tasks:
-        task.ids, task.filters, task.examples = [], [], []
-    for index, name, ids, first, short in shapes:
+    for index, name, ids, first, short in bench.engine.together(run)[0]:
         task = tasks[index]
         task.ids += ids
         task.filters += [name] * (name not in task.filters)
@@ -110,18 +101,21 @@ def _shows_its_item(row: Row) -> bool:
     return bool(row.get("doc_hash") or question(row))
 
 
-def _copy(task: Samples, bench: Workbench) -> list[str]:
-    """Write a row for each execution, with its scores under all the filters. Returns the filters' names."""
+def _copy(task: Samples, bench: Workbench) -> None:
+    """Write a row for each execution, with its scores under all the filters."""
     executions = _joined(task.records, bench)
     _separate_unnamed_filters(executions)
-    filters = list(dict.fromkeys(name for each in executions for name in each.scores))
-    task.path, task.joined = bench.scratch.path(), [each.positions for each in executions]
-    with task.path.open("wb") as stream:
+    filters = task.filters = list(dict.fromkeys(name for each in executions for name in each.scores))
+    task.copy, task.joined = bench.scratch.path(), [each.positions for each in executions]
+    with task.copy.open("wb") as stream:
         for each in executions:
             for name, scores in each.scores.items():
                 each.row |= scores if len(filters) == 1 else {f"{key},{name}": value for key, value in scores.items()}
             stream.write(msgspec.json.encode(each.row) + b"\n")
-    return filters
+    task.ids = [str(each.row["doc_id"]) for each in executions]
+    rows = [executions[index].row for index in sorted(range(len(executions)), key=task.ids.__getitem__)]
+    shapes = {(*row, None, *entries(row["doc"])): row for row in rows}
+    task.examples = [*rows[:EXAMPLES], *shapes.values()]
 
 
 class _Joined(msgspec.Struct, gc=False):

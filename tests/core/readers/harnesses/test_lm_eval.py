@@ -1,9 +1,12 @@
+import gzip
 import json
+import random
 import shutil
+from statistics import mean
 
 import pytest
 
-from pairsight.core.errors import PairsightError
+from pairsight.core import PairsightError, compare
 from tests.core.readers.harnesses.logs import FIXTURES, codes, detail, execution, only_run, outcomes, read, save
 from tests.runs import write
 
@@ -134,3 +137,61 @@ def test_results_that_hold_their_samples(tmp_path):
     log = read(save(tmp_path / "all.json", results | {"samples": samples}))
     assert outcomes(log, "acc", "m") == {("add/0", "1"): 1, ("spell/0", "1"): 0}
     assert [detail(log, case).input for case in ("add/0", "spell/0")] == ["question: Why?", "question: How?"]
+
+
+def graded(side):
+    draw = random.Random(side)
+    return [
+        sample(
+            number,
+            doc={"question": f"Is {number} é?", "a/b": "xy"[number % 2], "choices": ["yes", "no"]},
+            resps=[[f"answer {number}"]],
+            acc=float(draw.random() < 0.6),
+            **({"f1": 0.5} if number > 380 else {}),
+        )
+        for number in range(400)
+    ]
+
+
+def lines(rows, end="\n"):
+    return "".join(json.dumps(row) + end for row in rows).encode()
+
+
+def runs_saved(folder, saved, tasks=("add", "spell")):
+    for side in "ab":
+        (folder / side).mkdir(parents=True)
+        for task in tasks:
+            (folder / side / f"samples_{task}_{MONDAY}.jsonl").write_bytes(saved(graded(side + task)))
+    return folder / "a", folder / "b"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda rows: lines(rows[::-1]),
+        lambda rows: lines(rows, "\r\n\r\n"),
+        lambda rows: b"\xef\xbb\xbf" + lines(rows),
+        lambda rows: gzip.compress(lines(rows)),
+        lambda rows: json.dumps(rows, indent=1).encode(),
+        lambda rows: lines([row | {"acc": bool(row["acc"])} for row in rows]),
+        lambda rows: lines([*rows[:-1], rows[-1] | {"target": "cut off \ud83d"}]),
+    ],
+    ids=["reversed", "blank lines", "byte order mark", "gzip", "list", "booleans", "half an emoji"],
+)
+def test_rows_read_in_place_and_rows_read_from_a_copy_give_one_report(tmp_path, saved):
+    plain = compare(*runs_saved(tmp_path / "plain", lines), score="acc")
+    assert plain.candidate.mean == pytest.approx(mean(row["acc"] for row in graded("badd") + graded("bspell")))
+    assert {each.field for each in plain.slices} == {"task", "a/b"}
+    assert compare(*runs_saved(tmp_path / "other", saved), score="acc").to_dict() == plain.to_dict()
+
+
+def test_a_metric_that_only_late_rows_have_is_found(tmp_path):
+    assert compare(*runs_saved(tmp_path, lines), score="f1", incomplete="drop").counts.cases == 2 * 19
+
+
+def test_a_bad_score_in_a_later_file_is_named_by_its_line(tmp_path):
+    baseline, candidate = runs_saved(tmp_path, lines)
+    path = candidate / f"samples_spell_{MONDAY}.jsonl"
+    path.write_bytes(lines([*graded("b")[:-1], sample(399, doc={"question": "?"}, acc="maybe")], "\n\n"))
+    with pytest.raises(PairsightError, match=r"(?s)samples_spell.*line 799.*'maybe'"):
+        compare(baseline, candidate, score="acc")
