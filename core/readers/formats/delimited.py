@@ -36,15 +36,14 @@ class DelimitedLayout(Struct, frozen=True):
                 return f"to_json(map({parameters.bind(list(self.header))}, [{', '.join(cells)}]))::VARCHAR"
             return by_name.get(".".join(field)) or by_key.get(names.key(".".join(field)), "NULL::VARCHAR")
 
-        # The parallel reader fails on a quoted value that itself looks like rows, so it is not used on a second try.
         record_bytes = self.tidied_record_bytes or request.record_bytes
+        # The parallel reader guesses where rows start. It drops a file's last block if a bad row starts it.
         source = f"""(
             SELECT file_index, * FROM read_csv(
                 {exact_paths(request.paths, parameters)}, columns = {parameters.bind(dict.fromkeys(cells, "VARCHAR"))},
                 delim = {parameters.bind(self.delimiter)}, quote = '"', escape = '"', comment = '', header = true,
                 auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none',
-                max_line_size = {record_bytes}, buffer_size = {4 * record_bytes},
-                parallel = {self.tidied_record_bytes is None})
+                max_line_size = {record_bytes}, buffer_size = {4 * record_bytes}, parallel = false)
             WHERE CASE WHEN c0 >= '!' THEN true ELSE regexp_matches(concat({", ".join(cells)}), '\\S') END)"""
         return Scan(source, list(map(value, request.fields)))
 

@@ -141,3 +141,13 @@ def test_ctrl_c_stops_a_running_query():
     finally:
         signal.signal(signal.SIGINT, previous)
     assert outcomes == [duckdb.InterruptException]
+
+
+@pytest.mark.parametrize("bad", [b"bad,0,y,extra\n", b"bad,0\n", b"b\xff,0,y\n"])
+def test_a_bad_row_at_the_start_of_a_block_loses_no_rows_silently(tmp_path, bad):
+    """DuckDB splits CSV into blocks of USUAL_RECORD_BYTES."""
+    header, before = b"case_id,score,x\n", limits.USUAL_RECORD_BYTES // 16
+    good = [b"%011d,1,y\n" % case for case in range(before + 100)]
+    (path := tmp_path / "a.csv").write_bytes(b"".join([header, *good[:before], bad, *good[before:]]))
+    error = refusal(path)
+    assert error.record == f"line {before + 2}" or "not UTF-8" in error.cause
