@@ -112,7 +112,9 @@ class Columns:
         plain = {index: field for index, (kind, field) in enumerate(reads) if kind == "text"}
         together = bundles.bundled(plain, self.source.sample) if bundling else []
         found = batches.gather(cursor, self._queries(reads, watched, together))
-        self._starts = np.searchsorted(found["place"], np.arange(len(self.source.tables) + 1, dtype=np.int32))
+        starts = np.searchsorted(found["place"], np.arange(len(self.source.tables) + 1, dtype=np.int32))
+        self.source.require_every_row(np.diff(starts).tolist())
+        self._starts = starts
         for bundle in together:
             if (apart := bundles.unbundled(found.pop(f"b{bundle[0]}"), len(bundle))) is None:
                 return self._scan(cursor, reads, watched, bundling=False)

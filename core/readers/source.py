@@ -105,6 +105,12 @@ class Source:
         if self.listing:
             self.listing.require_unchanged(files)
 
+    def require_every_row(self, counts: Sequence[int]) -> None:
+        """Within `query`, which then has the tables tidied."""
+        for table, count in zip(self.tables, counts, strict=True):
+            if table.possible_rows is not None and count not in table.possible_rows:
+                raise duckdb.Error(f"only {count:,} of the rows of {table.file.name} were found")
+
     def query(self, work: Callable[[Cursor], Answer]) -> Answer:
         """Run queries over the tables. When DuckDB refuses one, mend what can be mended or say what is wrong."""
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import limits, names
+from pairsight.core.readers.formats.row_counts import possible_rows
 from pairsight.core.readers.formats.table import RECORD, Field, NotATable, Request, Scan, Table, Workbench, exact_paths
 from pairsight.core.readers.sql import Parameters, positional
 
@@ -36,14 +37,15 @@ class DelimitedLayout(Struct, frozen=True):
                 return f"to_json(map({parameters.bind(list(self.header))}, [{', '.join(cells)}]))::VARCHAR"
             return by_name.get(".".join(field)) or by_key.get(names.key(".".join(field)), "NULL::VARCHAR")
 
+        # The parallel reader fails on a quoted value that itself looks like rows, so it is not used on a second try.
         record_bytes = self.tidied_record_bytes or request.record_bytes
-        # The parallel reader guesses where rows start. It drops a file's last block if a bad row starts it.
         source = f"""(
             SELECT file_index, * FROM read_csv(
                 {exact_paths(request.paths, parameters)}, columns = {parameters.bind(dict.fromkeys(cells, "VARCHAR"))},
                 delim = {parameters.bind(self.delimiter)}, quote = '"', escape = '"', comment = '', header = true,
                 auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none',
-                max_line_size = {record_bytes}, buffer_size = {4 * record_bytes}, parallel = false)
+                max_line_size = {record_bytes}, buffer_size = {4 * record_bytes},
+                parallel = {self.tidied_record_bytes is None})
             WHERE CASE WHEN c0 >= '!' THEN true ELSE regexp_matches(concat({", ".join(cells)}), '\\S') END)"""
         return Scan(source, list(map(value, request.fields)))
 
@@ -64,7 +66,9 @@ def open_table(file: Path, path: Path, bench: Workbench) -> Table:
     kind = "TSV" if delimiter == "\t" else "CSV"
     line, cells = head[_header_place(head)]
     if line == 1 and len(cells) > 1 and codecs.lookup(bench.encoding).name == "utf-8" and _ends_plainly(path):
-        return Table(file, path, kind, DelimitedLayout(_header(file, line, cells), delimiter))
+        layout = DelimitedLayout(_header(file, line, cells), delimiter)
+        is_one_block = path.stat().st_size < limits.USUAL_RECORD_BYTES
+        return Table(file, path, kind, layout, possible_rows=None if is_one_block else possible_rows(path, bench))
     return from_rows(file, kind, _rows(file, path, delimiter, bench), bench)
 
 

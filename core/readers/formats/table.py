@@ -64,6 +64,7 @@ class Table:
     format: str
     layout: Layout
     sheet: str = ""
+    possible_rows: frozenset[int] | None = None  # a scan that finds another number is not trusted
 
 
 def exact_paths(paths: Sequence[Path], parameters: Parameters) -> str:

@@ -14,7 +14,7 @@ from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.readers import batches, limits
 from pairsight.core.readers.engine import Cancelled, Engine
-from pairsight.core.readers.load import load, load_one
+from pairsight.core.readers.load import load, load_one, open_source
 from tests.core.readers.reading import read_one, refusal, save, save_csv
 from tests.core.readers.test_formats import FORMATS, RECORDS, workbook
 from tests.runs import rows, write
@@ -151,3 +151,22 @@ def test_a_bad_row_at_the_start_of_a_block_loses_no_rows_silently(tmp_path, bad)
     (path := tmp_path / "a.csv").write_bytes(b"".join([header, *good[:before], bad, *good[before:]]))
     error = refusal(path)
     assert error.record == f"line {before + 2}" or "not UTF-8" in error.cause
+
+
+@pytest.mark.parametrize(
+    ("note", "between", "in_place"),
+    [
+        ('"two\n\nlines, ""quoted""\n"', "", True),
+        ('a 5" disk', "", True),
+        ("plain", "\n", True),
+        ("plain", ",,,\n", False),
+    ],
+)
+def test_a_long_csv_file_has_all_its_rows_whatever_its_lines(tmp_path, note, between, in_place):
+    count = limits.USUAL_RECORD_BYTES // 500 + 1
+    lines = (f"{case},1,{note},{'x' * 500}\n{between}" for case in range(count))
+    path = save(tmp_path / "a.csv", "case_id,score,note,output\n" + "".join(lines))
+    with Engine() as engine:
+        columns = open_source(path, "", Plan(), engine)
+        assert len(columns.text(("case_id",)).labels) == count
+        assert (columns.source.tables[0].path == Path(path)) == in_place
