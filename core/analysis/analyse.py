@@ -1,10 +1,5 @@
 """Results in, a Comparison out."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
-from threading import Thread
-from typing import TypeVar
-
 from pairsight.core.analysis import alternatives
 from pairsight.core.analysis.assessment import Assessment, assess
 from pairsight.core.analysis.cases import CaseTable
@@ -22,10 +17,10 @@ from pairsight.core.analysis.slices import slices_of
 from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.results import Results
+from pairsight.core.threads import beside
 from pairsight.core.wording.numbers import listing
 
 NO_EDITS = Edits()
-Part = TypeVar("Part")
 
 
 def preview(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Outcome:
@@ -41,26 +36,12 @@ def analyse(results: Results, plan: Plan, edits: Edits = NO_EDITS) -> Comparison
     return _comparison(assessment)
 
 
-def _beside(work: Callable[[], Part]) -> Future[Part]:
-    """For work that is mostly numpy's, which lets another thread run."""
-    part: Future[Part] = Future()
-
-    def run() -> None:
-        try:
-            part.set_result(work())
-        except BaseException as error:
-            part.set_exception(error)
-
-    # A pool would make Ctrl-C wait for the work to end.
-    Thread(target=run, daemon=True).start()
-    return part
-
-
 def _comparison(assessment: Assessment) -> Comparison:
     reading = assessment.reading
     results, plan = reading.results, reading.plan
-    operations = _beside(assessment.operations)
-    slices = _beside(lambda: slices_of(reading, results.slices, assessment.critical_slices))
+    # These two are about half of the work, and mostly numpy's, which lets other threads run.
+    operations = beside(assessment.operations)
+    slices = beside(lambda: slices_of(reading, results.slices, assessment.critical_slices))
     scale, difference, counts = reading.scoring.scale, reading.difference, counts_of(reading)
     dropping = plan.errors == "drop"
     other_policy = alternatives.other_error_policy(reading)

@@ -1,7 +1,8 @@
 """Every case with its history, for the lists and the case screen."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from itertools import product, starmap
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -16,6 +17,16 @@ if TYPE_CHECKING:
     from pairsight.core.analysis.assessment import Assessment
 
 Result = Literal["pass", "fail", "partial", "missing"]
+RESULTS: tuple[Result, ...] = get_args(Result)
+
+
+class Mark(NamedTuple):
+    state: str
+    status: str
+    result: Result
+
+
+MARKS = tuple(starmap(Mark, product((*STATE_NAMES, "dropped"), STATUS_NAMES, RESULTS)))
 
 
 class Attempt(NamedTuple):
@@ -99,9 +110,13 @@ class CaseTable:
         return int(tally.slots[case] - tally.present[case])
 
     def history(self, case: int, role: Role) -> tuple[Attempt, ...]:
-        tally = self.tallies[BOTH.index(role)]
         start, end = self._starts[BOTH.index(role)][case : case + 2].tolist()
-        return tuple(self._attempt(tally, index) for index in range(start, end))
+        return tuple(self._attempt(BOTH.index(role), index) for index in range(start, end))
+
+    def marks(self, case: int, role: Role) -> bytes:
+        """The history in short: for each execution, an index into MARKS."""
+        starts = self._starts[side := BOTH.index(role)]
+        return self._marks[side][starts.item(case) : starts.item(case + 1)]
 
     def telling_pair(self, case: int) -> tuple[int, int]:
         """The better run's best execution beside the other's worst, an answer rather than an error if there is one."""
@@ -131,24 +146,37 @@ class CaseTable:
             for field in self.results.slices
         ]
 
-    def _attempt(self, tally: Tally, index: int) -> Attempt:
+    @cached_property
+    def _marks(self) -> list[bytes]:
+        def of(tally: Tally) -> bytes:
+            result = np.full(len(tally.score), RESULTS.index("partial"), dtype=np.int8)
+            result[tally.score == self.scale.bad] = RESULTS.index("fail")
+            result[tally.score == self.scale.good] = RESULTS.index("pass")
+            result[np.isnan(tally.score)] = RESULTS.index("missing")
+            state = np.where(tally.dropped, np.int8(len(STATE_NAMES)), tally.selection.state)
+            found = (state * len(STATUS_NAMES) + tally.executions.status) * len(RESULTS) + result
+            return bytes(found.astype(np.uint8))
+
+        return list(map(of, self.tallies))
+
+    def _attempt(self, side: int, index: int) -> Attempt:
+        tally, mark = self.tallies[side], MARKS[self._marks[side][index]]
         run, selection = tally.executions, tally.selection
         score, latency, cost, tokens, time = (
             None if column is None or (value := column.item(index)) != value else value
             for column in (tally.score, run.latency, run.cost, run.tokens, run.time)
         )
-        result: Result = "pass" if score == self.scale.good else "fail" if score == self.scale.bad else "partial"
         return Attempt(
             ExecutionKey(selection.role, self.ids[run.case[index]], run.repeat.labels[run.repeat.codes[index]]),
             run.row.item(index),
             score,
-            STATUS_NAMES[run.status[index]],
-            "missing" if score is None else result,
+            mark.status,
+            mark.result,
             latency,
             cost,
             tokens,
             time,
             None if run.output is None else run.output.item(index) or None,
-            "dropped" if tally.dropped[index] else STATE_NAMES[selection.state[index]],
+            mark.state,
             selection.rerun.item(index),
         )

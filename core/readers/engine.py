@@ -6,8 +6,9 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -15,9 +16,11 @@ import duckdb
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers.sql import literal
+from pairsight.core.threads import beside
 
 Cursor = duckdb.DuckDBPyConnection
 Answer = TypeVar("Answer")
+GLANCE_SECONDS = 0.1
 SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -108,9 +111,12 @@ class Engine:
         self.check()
         return Scratch(self._scratch.folder)
 
+    def unused_name(self) -> str:
+        return f"scratch{next(self._numbers)}"
+
     def attach(self, path: Path) -> str:
         """Open a scratch database on disk, and let go of those whose files have been removed."""
-        name = f"scratch{next(self._numbers)}"
+        name = self.unused_name()
         with self._lock, self.cursor() as cursor:
             for gone in [known for known, file in self._attached.items() if not file.exists()]:
                 del self._attached[gone]
@@ -138,12 +144,18 @@ class Engine:
             self._thread.began = began
             return work()
 
-        with self.task(), ThreadPoolExecutor(len(works)) as pool:
+        with self.task():
+            running: list[Future[Answer]] = []
             try:
-                running = [pool.submit(continued, work, self._thread.began) for work in works]
-                wait(running)
-            except BaseException:
-                self.interrupt()
+                running += (beside(partial(continued, work, self._thread.began)) for work in works)
+                while wait(running, GLANCE_SECONDS).not_done:
+                    self.check()
+            except BaseException as stop:
+                if not isinstance(stop, Cancelled):
+                    self.interrupt()
+                # Queries stop at once. A thread that is parsing a long log is left to find out by itself.
+                while wait(running, GLANCE_SECONDS).not_done and self._running:
+                    pass
                 raise
         return [each.result() for each in running]
 

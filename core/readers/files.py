@@ -4,6 +4,8 @@ import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from stat import S_ISREG
+from threading import Lock
 
 from msgspec import Struct
 
@@ -11,7 +13,10 @@ from pairsight.core.errors import PairsightError
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz", ".zst"})
 # In a folder these are never results, and a log or a note that grows beside the results is no change to them.
-PROSE_SUFFIXES = frozenset({".md", ".log", ".yaml", ".yml", ".toml", ".html", ".py", ".ipynb", ".sh", ".png", ".pdf"})
+PROSE_SUFFIXES = (".md", ".log", ".yaml", ".yml", ".toml", ".html", ".py", ".ipynb", ".sh", ".png", ".pdf")
+
+# Two threads that both make many quick system calls spend most of their time handing Python's lock over.
+ONE_AT_A_TIME = Lock()
 
 Stamp = tuple[int, int, int] | None
 
@@ -23,7 +28,8 @@ class Listing(Struct, frozen=True):
     root: Path
     files: tuple[Path, ...]
     single: bool
-    stamps: dict[Path, Stamp]
+    stamps: dict[str, Stamp]
+    spellings: dict[Path, str]  # each file's key in `stamps`
 
     @property
     def name(self) -> str:
@@ -34,8 +40,8 @@ class Listing(Struct, frozen=True):
         return without_suffixes(file.relative_to(self.root).as_posix())
 
     def changed(self) -> list[Path]:
-        now = _stamps(_expand(self.pattern), self.single)
-        return sorted(file for file in now.keys() | self.stamps.keys() if now.get(file) != self.stamps.get(file))
+        now = _watched(_expand(self.pattern), self.single)
+        return sorted({Path(name) for name, _ in now.items() ^ self.stamps.items()})
 
     def require_unchanged(self, files: Iterable[Path] | None = None) -> None:
         changed = self.changed() if files is None else [file for file in files if self._differs(file)]
@@ -47,17 +53,19 @@ class Listing(Struct, frozen=True):
             )
 
     def _differs(self, file: Path) -> bool:
-        return file in self.stamps and stamp(file) != self.stamps[file]
+        return (then := self.stamps.get(self.spellings.get(file, ""))) is not None and stamp(file) != then
 
 
 def list_files(pattern: str) -> Listing:
     path = Path(pattern)
-    files = _expand(pattern)
+    found = _expand(pattern)
+    spellings = {Path(name): name for name in found}
+    files = sorted(spellings, key=lambda file: file.parts)
     if not files:
         raise PairsightError(_why_none(pattern), file=pattern or "''", hint="Give a result file, a folder or a glob.")
     single = files == [path]
     root = path if os.path.isdir(path) else Path(os.path.commonpath([file.parent for file in files]))  # noqa: PTH112
-    return Listing(pattern, root, tuple(files), single, _stamps(files, single))
+    return Listing(pattern, root, tuple(files), single, _watched(found, single), spellings)
 
 
 def without_suffixes(name: str) -> str:
@@ -65,17 +73,17 @@ def without_suffixes(name: str) -> str:
     return without_suffixes(stem) if suffix.lower() in TABLE_SUFFIXES else name
 
 
-def _expand(pattern: str) -> list[Path]:
+def _expand(pattern: str) -> dict[str, Stamp]:
+    """Each file's stamp. Names stay text, since a Path for each of many files costs more than its stamp."""
     # A name that exists is taken as it is, so that run[1].jsonl never reads run1.jsonl.
     found = [pattern] if os.path.lexists(pattern) else glob.glob(pattern, recursive=True) if pattern else []  # noqa: PTH207
-    files: set[Path] = set()
-    for name in found:
-        if os.path.isfile(name):  # noqa: PTH113
-            files.add(Path(name))
-        for folder, folders, names in os.walk(name, onerror=_refuse_unreadable):
-            folders[:] = filter(_is_visible, folders)
-            files.update(file for entry in filter(_is_visible, names) if (file := Path(folder, entry)).is_file())
-    return sorted(files)
+    names = list(found)
+    with ONE_AT_A_TIME:
+        for name in found:
+            for folder, folders, files in os.walk(name, onerror=_refuse_unreadable):
+                folders[:] = filter(_is_visible, folders)
+                names += (f"{folder}{os.sep}{file}" for file in filter(_is_visible, files))
+        return {name: now for name in names if (now := stamp(name))}
 
 
 def _refuse_unreadable(error: OSError) -> None:
@@ -95,13 +103,14 @@ def _why_none(pattern: str) -> str:
     return "No file matches." if glob.has_magic(pattern) else "No such file or folder."
 
 
-def _stamps(files: Iterable[Path], single: bool) -> dict[Path, Stamp]:
-    return {file: stamp(file) for file in files if single or file.suffix.lower() not in PROSE_SUFFIXES}
+def _watched(found: dict[str, Stamp], single: bool) -> dict[str, Stamp]:
+    return {name: then for name, then in found.items() if single or not name.lower().endswith(PROSE_SUFFIXES)}
 
 
-def stamp(file: Path) -> Stamp:
+def stamp(file: Path | str) -> Stamp:
+    """None for anything but a regular file."""
     try:
-        facts = file.stat()
-    except OSError:
+        facts = os.stat(file)  # noqa: PTH116
+    except (OSError, ValueError):
         return None
-    return facts.st_size, facts.st_mtime_ns, facts.st_ino
+    return (facts.st_size, facts.st_mtime_ns, facts.st_ino) if S_ISREG(facts.st_mode) else None

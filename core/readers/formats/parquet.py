@@ -1,4 +1,4 @@
-"""Parquet files, and DataFrames and Arrow tables by way of a scratch copy in Parquet."""
+"""Parquet files, and DataFrames and Arrow tables by way of a copy in DuckDB, which has the same types."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +8,7 @@ import duckdb
 from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
+from pairsight.core.readers.engine import Cursor
 from pairsight.core.readers.formats.table import RECORD, Field, Request, Scan, Table, Workbench, exact_paths, pointer
 from pairsight.core.readers.sql import Parameters, positional
 
@@ -16,6 +17,7 @@ MAGIC = b"PAR1"
 
 class ParquetLayout(Struct, frozen=True):
     columns: tuple[tuple[str, str], ...]  # name and type
+    copy: str = ""  # the table that holds a frame
 
     def scan(self, request: Request, parameters: Parameters) -> Scan:
         cells = positional(len(self.columns))
@@ -37,22 +39,24 @@ class ParquetLayout(Struct, frozen=True):
             # Through text, a 32-bit 0.1 stays 0.1.
             return cell if kind in ("BIGINT", "INTEGER", "BOOLEAN") else f"{cell}::VARCHAR"
 
-        source = (
-            f"read_parquet({exact_paths(request.paths, parameters)}, hive_partitioning = false) t({', '.join(cells)})"
-        )
-        return Scan(source, list(map(value, request.fields)))
+        if self.copy:
+            rows = f"(SELECT *, 0 FROM {self.copy}) t({', '.join(cells)}, file_index)"
+        else:
+            paths = exact_paths(request.paths, parameters)
+            rows = f"read_parquet({paths}, hive_partitioning = false) t({', '.join(cells)})"
+        return Scan(rows, list(map(value, request.fields)))
 
     def tidy(self, table: Table, bench: Workbench) -> Table:
         return table
 
 
-def open_table(file: Path, path: Path, bench: Workbench, kind: str = "Parquet") -> Table:
+def open_table(file: Path, path: Path, bench: Workbench) -> Table:
     parameters = Parameters()
     paths = exact_paths([path], parameters)
     try:
         with bench.engine.cursor() as cursor:
             found = cursor.execute(f"DESCRIBE FROM read_parquet({paths}, hive_partitioning = false)", parameters)
-            columns = tuple((name, column_type) for name, column_type, *_ in found.fetchall())
+            columns = _columns(found)
             if any(name.endswith("_1") for name, _ in columns):
                 # DuckDB renames the second of Score and score, so that the wrong one would answer to its name.
                 stored = cursor.execute(f"SELECT name FROM parquet_schema({paths})", parameters).fetchall()
@@ -61,22 +65,27 @@ def open_table(file: Path, path: Path, bench: Workbench, kind: str = "Parquet") 
                 )
     except (duckdb.Error, UnicodeError):
         raise PairsightError("The Parquet file is cut short or damaged.", file=file, hint="Write it again.") from None
-    return Table(file, path, kind, ParquetLayout(columns))
+    return Table(file, path, "Parquet", ParquetLayout(columns))
 
 
 def from_frame(frame: Any, name: str, bench: Workbench) -> Table:
-    file, path = Path(name), bench.scratch.path()
+    file, copy = Path(name), bench.engine.unused_name()
     if any(getattr(getattr(frame, "index", None), "names", ())):
         frame = frame.reset_index(allow_duplicates=True)  # pandas keeps ids in a named index
     _require_distinct(map(str, getattr(frame, "column_names", getattr(frame, "columns", ()))), file)
     try:
         with bench.engine.cursor() as cursor:
             cursor.register("frame", frame)
-            cursor.execute("COPY frame TO ? (FORMAT parquet)", [str(path)])
+            cursor.execute(f"CREATE TABLE {copy} AS FROM frame")
+            columns = _columns(cursor.execute(f"DESCRIBE {copy}"))
     except (duckdb.Error, TypeError, ValueError) as error:
         cause = f"This {type(frame).__name__} cannot be read as a table: {str(error).splitlines()[0]}"
         raise PairsightError(cause, hint="Give a path, a DataFrame or an Arrow table.") from None
-    return open_table(file, path, bench, "DataFrame" if "Frame" in type(frame).__name__ else "Arrow")
+    return Table(file, file, "DataFrame" if "Frame" in type(frame).__name__ else "Arrow", ParquetLayout(columns, copy))
+
+
+def _columns(described: Cursor) -> tuple[tuple[str, str], ...]:
+    return tuple((name, kind) for name, kind, *_ in described.fetchall())
 
 
 def _require_distinct(columns: Iterable[str], file: Path) -> None:

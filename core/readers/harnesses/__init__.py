@@ -4,13 +4,14 @@ A format is a line in HARNESSES and a module with `read(files) -> Log`, which is
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.finding import Finding
-from pairsight.core.readers.files import TABLE_SUFFIXES
+from pairsight.core.readers.files import ONE_AT_A_TIME, TABLE_SUFFIXES
 from pairsight.core.readers.formats.table import Workbench
 from pairsight.core.readers.harnesses.recognition import (
     Harness,
@@ -75,11 +76,13 @@ HARNESSES = (
 
 
 def read(files: Sequence[Path], bench: Workbench) -> Log | None:
-    """Everything that these files hold, or None when no harness wrote them."""
+    """Everything that these sorted files hold, or None when no harness wrote them."""
     found: dict[Harness, list[Path]] = {}
-    for path in sorted(files):
-        if harness := recognise(path, HARNESSES):
-            found.setdefault(harness, []).append(path)
+    with ONE_AT_A_TIME:
+        for path in files:
+            bench.engine.check()
+            if harness := recognise(path, HARNESSES):
+                found.setdefault(harness, []).append(path)
     if not found:
         return None
     harness = min(found, key=HARNESSES.index)
@@ -93,7 +96,8 @@ def read(files: Sequence[Path], bench: Workbench) -> Log | None:
                 hint="Name the files of one harness, or a folder or glob that holds only those.",
             )
     reader = import_module(f"{__name__}.{harness.module}")
-    log: Log = reader.read(found[harness], bench) if harness.scans else reader.read(found[harness])
+    with ONE_AT_A_TIME if harness.tree else nullcontext():
+        log: Log = reader.read(found[harness], bench) if harness.scans else reader.read(found[harness])
     if harness.tree:
         return log
     known = {*found[harness], *(path for facts in log.runs.values() for path in facts.files)}

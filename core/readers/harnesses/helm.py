@@ -169,6 +169,8 @@ def _execution(path: Path, key: Key, measured: Sequence[InstanceStats], request:
 
 
 def _mean(values: Sequence[float | str]) -> float | str:
+    if len(values) == 1:
+        return values[0]
     return next((value for value in values if isinstance(value, str)), None) or fmean(map(float, values))
 
 
