@@ -17,7 +17,7 @@ from pairsight.core.readers.engine import Cursor
 from pairsight.core.readers.sql import Parameters
 from pairsight.core.results import Coded
 
-GROWTH = 6  # room that is never written to takes no memory
+SPARE_ROWS = 1 << 20  # room that is never written to takes no memory
 STREAM_FAULT = "C Data interface error: "
 
 
@@ -56,7 +56,8 @@ class _Numbers:
     def add(self, values: Array) -> None:
         filled, self._rows = self.whole(), self._rows + len(values)
         if self._rows > len(self._room):
-            self._room = np.empty(GROWTH * self._rows, filled.dtype)
+            spare = max(self._rows // 2, min(5 * self._rows, SPARE_ROWS))
+            self._room = np.empty(self._rows + spare, filled.dtype)
             self._room[: len(filled)] = filled
         self._room[len(filled) : self._rows] = values.to_numpy()
 

@@ -20,10 +20,12 @@ from pairsight.core.threads import beside
 
 Cursor = duckdb.DuckDBPyConnection
 Answer = TypeVar("Answer")
+MOST_THREADS = 8  # each has buffers of its own, and more would only wait for the thread that takes their rows
 GLANCE_SECONDS = 0.1
 SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
+    "read_ahead_depth": 0,  # what is read ahead cannot be spilled, so a long scan would run out of memory
     "python_enable_replacements": False,
     "arrow_large_buffer_size": True,
     "memory_limit": "1GB",  # past this, DuckDB spills to the scratch folder
@@ -55,7 +57,10 @@ class Scratch:
 def _connect(spill: Path) -> tuple[Cursor, int]:
     """A database, and how many threads it has."""
     connection = duckdb.connect(config={**SETTINGS, "temp_directory": str(spill)})
-    return connection, connection.execute("SELECT current_setting('threads')").fetchall()[0][0]
+    threads = connection.execute("SELECT current_setting('threads')").fetchall()[0][0]
+    if threads > MOST_THREADS:
+        connection.execute(f"SET threads = {MOST_THREADS}")
+    return connection, min(threads, MOST_THREADS)
 
 
 class Engine:
@@ -110,6 +115,11 @@ class Engine:
         """A folder for files that are needed only as long as its holder lives."""
         self.check()
         return Scratch(self._scratch.folder)
+
+    def lift_memory_limit(self) -> None:
+        """For a scan that needs more than the usual limit, and has nothing that it could spill."""
+        with self.cursor() as cursor:
+            cursor.execute("RESET memory_limit")
 
     def unused_name(self) -> str:
         return f"scratch{next(self._numbers)}"

@@ -59,7 +59,7 @@ class Source:
         self.sample: fields.Sample = {}
         self.fully_surveyed = True
         self._record_bytes = limits.USUAL_RECORD_BYTES
-        self._tidied = False
+        self._tidied = self._memory_lifted = False
         self._trusts_numbers = True
         if isinstance(given, str | os.PathLike):
             self.listing = list_files(os.fsdecode(given))
@@ -147,11 +147,18 @@ class Source:
     def _mend(self, error: Exception) -> None:
         message = str(error)
         too_long = "maximum_object_size" in message or "line size" in message.lower()
-        if too_long and self._record_bytes < limits.RECORD_BYTES:
+        short_of_memory = message.startswith("Out of Memory")
+        if short_of_memory and not self._memory_lifted:
+            self.engine.lift_memory_limit()
+            self._memory_lifted = True
+        elif short_of_memory:
+            hint = "Free some memory, or save the results without their long text."
+            raise PairsightError("There is not enough memory to read it.", file=self.path, hint=hint) from None
+        elif too_long and self._record_bytes < limits.RECORD_BYTES:
             self._record_bytes = limits.RECORD_BYTES
         elif self._trusts_numbers and "JSON transform error" in message:
             self._trusts_numbers = False
-        elif not self._tidied and not message.startswith("Out of Memory"):
+        elif not self._tidied:
             self.tables = [table.layout.tidy(table, self.bench) for table in self.tables]
             self._tidied = True
         elif too_long:

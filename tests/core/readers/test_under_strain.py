@@ -13,7 +13,7 @@ import pytest
 from pairsight.core.errors import PairsightError
 from pairsight.core.plan import Plan
 from pairsight.core.readers import batches, limits
-from pairsight.core.readers.engine import Cancelled, Engine
+from pairsight.core.readers.engine import MOST_THREADS, SETTINGS, Cancelled, Engine
 from pairsight.core.readers.load import load, load_one, open_source
 from tests.core.readers.reading import read_one, refusal, save, save_csv
 from tests.core.readers.test_formats import FORMATS, RECORDS, workbook
@@ -170,3 +170,22 @@ def test_a_long_csv_file_has_all_its_rows_whatever_its_lines(tmp_path, note, bet
         columns = open_source(path, "", Plan(), engine)
         assert len(columns.text(("case_id",)).labels) == count
         assert (columns.source.tables[0].path == Path(path)) == in_place
+
+
+def test_a_scan_that_needs_more_than_the_usual_memory_gets_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(SETTINGS, "memory_limit", "2MB")
+    assert len(read_one(write(tmp_path / "a", rows([1, 0] * 500))).case_ids) == 1000
+
+
+def test_many_cores_do_not_multiply_the_buffers(monkeypatch):
+    monkeypatch.setitem(SETTINGS, "threads", 64)
+    with Engine() as engine, engine.cursor() as cursor:
+        assert cursor.execute("SELECT current_setting('threads')").fetchall() == [(MOST_THREADS,)]
+
+
+def test_an_interrupt_does_not_wait_for_python_to_finish_parsing():
+    finished = threading.Event()
+    with Engine() as engine, pytest.raises(Cancelled):
+        engine.together(lambda: (engine.interrupt(), finished.wait(60), finished.set()))
+    assert not finished.is_set()
+    finished.set()
