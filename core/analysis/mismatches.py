@@ -115,7 +115,8 @@ def _differing(reading: Reading, columns: list[Hashes]) -> tuple[Mask, Mask, Has
     known = [tally.valid & (column != 0) for tally, column in zip(reading.tallies, columns, strict=True)]
     sides = list(zip(reading.tallies, columns, known, strict=True))
     for tally, column, rows in sides:
-        value[tally.executions.case[rows]] = column[rows]
+        chosen = slice(None) if rows.all() else rows
+        value[tally.executions.case[chosen]] = column[chosen]
     if not any((rows & (column != value[tally.executions.case])).any() for tally, column, rows in sides):
         return np.zeros_like(reading.compared), np.zeros_like(reading.compared), value
     (has, low, high), (other_has, other_low, other_high) = (

@@ -88,15 +88,15 @@ class _Text:
 
     def whole(self) -> Coded:
         merged = dictionary_encode(ChunkedArray(self._labels).combine_chunks())
-        labels: list[str] = labels_of(merged).to_numpy().tolist()
+        labels = labels_of(merged).to_numpy()
         complete = self._rows == sum(len(codes) for _, codes in self._codes)
-        if not labels or (complete and len(labels) == 1):
-            return Coded(coding.constant(len(labels) - 1, self._rows), labels)
-        order = sorted(range(len(labels)), key=labels.__getitem__)
+        if not len(labels) or (complete and len(labels) == 1):
+            return Coded(coding.constant(len(labels) - 1, self._rows), labels.tolist())
+        order = np.argsort(labels, kind="stable")
         ranks = np.empty(len(labels), dtype=np.int64)
         ranks[order] = np.arange(len(labels))
         translations = np.split(ranks[codes_of(merged).to_numpy()], np.cumsum(list(map(len, self._labels[1:]))))
         found = np.empty(self._rows, dtype=np.int64) if complete else np.full(self._rows, -1, dtype=np.int64)
         for (rows, codes), translation in zip(self._codes, translations, strict=False):
             found[rows] = translation.take(codes)
-        return Coded(found, list(map(labels.__getitem__, order)))
+        return Coded(found, labels[order].tolist())

@@ -49,6 +49,7 @@ class RunRows:
     used: dict[str, tuple[Field, ...]] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     _texts: dict[Field, Coded] = field(default_factory=dict, init=False)
+    _has: dict[Field, bool] = field(default_factory=dict, init=False)
 
     @property
     def source(self) -> Source:
@@ -75,7 +76,9 @@ class RunRows:
         return coding.joined([coding.without_point(self.text(name)) for name in fields])
 
     def has(self, name: Field) -> bool:
-        return name in (FILE, ROW) or bool(self.pick(self.columns.filled(name)).any())
+        if name not in self._has:
+            self._has[name] = name in (FILE, ROW) or bool(self.pick(self.columns.filled(name)).any())
+        return self._has[name]
 
     def present(self, role: str) -> list[Field]:
         """The role's candidates that have a value in this run."""

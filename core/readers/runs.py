@@ -16,7 +16,7 @@ SETTINGS = ("max", "limit", "budget", "format")  # max_tokens is configuration, 
 
 def finish(run: RunRows, name: str, executions: Executions, first_handle: int) -> Run:
     source = run.source
-    tables = [source.tables[place] for place in np.flatnonzero(np.bincount(run.columns.table_of(run.rows))).tolist()]
+    tables = [source.tables[place] for place in np.flatnonzero(np.diff(np.searchsorted(run.rows, run.columns.starts))).tolist()]
     own = tuple(table.file for table in tables) if source.listing else ()
     known = facts(run) or RunFacts(own, _configuration(run))
     return Run(
