@@ -21,6 +21,7 @@ LM_EVAL = Input("lm-eval", Shape(58_000, 1), sample_logs.lm_eval)
 TABLE = Shape(40_000)
 LOG = Shape(4_000)
 SINGLE = Shape(20_000, 1)
+ONE_FILTER = ("--score", "exact_match,none")
 WIDE_RUNS = ("--baseline", "baseline", "--candidate", "candidate")
 
 READERS = {
@@ -37,6 +38,7 @@ READERS = {
     "Inspect `.eval`": INSPECT,
     "Inspect `.json`": Input("inspect-json", Shape(1_000), sample_logs.inspect_json, ".json"),
     "lm-eval": LM_EVAL,
+    "lm-eval, two filters": Input("lm-eval-filters", Shape(29_000, 1), sample_logs.lm_eval_filters, "", ONE_FILTER),
     "promptfoo JSON": Input("promptfoo-json", LOG, sample_logs.promptfoo_json, ".json"),
     "promptfoo JSON Lines": Input("promptfoo-jsonl", LOG, sample_logs.promptfoo_jsonl, ".jsonl"),
     "promptfoo CSV": Input("promptfoo-csv", SINGLE, sample_logs.promptfoo_csv, ".csv"),

@@ -32,9 +32,8 @@ import sys, duckdb, numpy, scipy.special
 short = "case_id repeat run document_id topic difficulty status model".split()
 long, numbers = ["question", "expected", "output"], ["score", "latency_ms", "cost_usd"]
 columns = dict.fromkeys(short + long, "VARCHAR") | dict.fromkeys(numbers, "DOUBLE")
-kept = ", ".join(short + numbers + [f"hash({name})" for name in long])
-duckdb.execute(f"CREATE TEMP TABLE narrow AS SELECT {kept} FROM read_json(?, columns={columns})", [sys.argv[1:]])
-print(duckdb.execute("SELECT 2 * avg(if(run = 'baseline', -score, score)) FROM narrow").fetchall()[0][0])
+query = "SELECT 2 * avg(if(run = 'baseline', -score, score)), max(hash(COLUMNS(*))) FROM read_json($1, columns=$2)"
+print(duckdb.execute(query, [sys.argv[1:], columns]).fetchall()[0][0])
 """
 
 BARE_IMPORT = Job("bare import", (sys.executable, "-c", "import duckdb, numpy, scipy.special"))

@@ -83,11 +83,11 @@ def _inspect_sample(row):
     return _inspect_summary(row) | {"messages": messages, "output": output, "events": events}
 
 
-def lm_eval(database, shape, path):
+def lm_eval(database, shape, path, filters=("none",)):
     rows = records(database)
     tasks = {f"task{number}": rows[number::LM_EVAL_TASKS] for number in range(LM_EVAL_TASKS)}
     for task, members in tasks.items():
-        samples = (_lm_eval_sample(*numbered) for numbered in enumerate(members))
+        samples = (_lm_eval_sample(*each) | {"filter": name} for name in filters for each in enumerate(members))
         write_json_lines(path / f"samples_{task}_{LM_EVAL_DATE}.jsonl", samples)
     summary = {
         "results": {
@@ -101,6 +101,10 @@ def lm_eval(database, shape, path):
         "model_name": rows[0].model,
     }
     write_json(path / f"results_{LM_EVAL_DATE}.json", summary)
+
+
+def lm_eval_filters(database, shape, path):
+    lm_eval(database, shape, path, ("none", "flexible"))
 
 
 def _lm_eval_sample(doc_id, row):

@@ -1,10 +1,11 @@
-"""Run a command and write its wall time, peak memory and exit code: `stopwatch.py REPORT_FD COMMAND...`.
+"""Run a command and write its wall time, peak memory and exit code: `stopwatch.py REPORT_FD CAP_BYTES COMMAND...`.
 
 This is a process of its own because Linux counts the memory of whoever starts a command in that command's peak.
 """
 
 import json
 import os
+import resource
 import signal
 import sys
 import time
@@ -13,7 +14,9 @@ PATIENCE_SECONDS = 300
 PEAK_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
-def main(report, *command):
+def main(report, cap_bytes, *command):
+    if int(cap_bytes):
+        resource.setrlimit(resource.RLIMIT_DATA, (int(cap_bytes), int(cap_bytes)))
     start = time.perf_counter()
     child = os.posix_spawn(command[0], command, os.environ)
     signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))

@@ -1,5 +1,7 @@
 """The speed that pairsight is meant to have."""
 
+from dataclasses import replace
+
 from tests.bench.speed import catalog, peers, product, reviews
 from tests.bench.speed.product import compare
 from tests.bench.speed.rows import Against, Limit, Table, size
@@ -58,9 +60,8 @@ def _harnesses(sized):
 def _scale(sized):
     pairs = (("JSONL", catalog.HUGE, catalog.LARGE), ("Parquet", catalog.HUGE_PARQUET, catalog.LARGE_PARQUET))
     for name, huge, large in pairs:
-        yield Against(f"10x large, {name}", compare(sized(huge)), compare(sized(large)), "within", 12, "large")
-        # A container caps resident memory. An rlimit would also count pages that were reserved and never used.
-        yield Limit(f"10x large, {name}: peak resident memory", compare(sized(huge)), "megabytes", 4_000, size)
+        capped = replace(compare(sized(huge)), cap_bytes=4_000_000_000)
+        yield Against(f"10x large, {name}, under a 4 GB cap", capped, compare(sized(large)), "within", 12, "large")
     reviewed = sized(catalog.REVIEWED)
     full, empty = reviews.opening(reviewed, EVENTS), reviews.opening(reviewed, 0)
     yield Against(f"Open a review with {EVENTS:,} events", full, empty, "extra", 0.5, "no events")

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -36,6 +37,13 @@ def test_a_scan_of_the_files_agrees_with_the_generator(source):
 )
 def test_a_command_that_goes_wrong_is_a_failure(source, script, complaint):
     assert complaint in failure(Job("wrong", (sys.executable, "-c", script), source, json.loads, exit_codes=(0, 1)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_command_that_needs_more_memory_than_its_cap_is_a_failure():
+    job = Job("greedy", (sys.executable, "-c", "bytes(200_000_000)"))
+    assert failure(job) is None
+    assert "MemoryError" in failure(replace(job, cap_bytes=100_000_000))
 
 
 @pytest.mark.parametrize(

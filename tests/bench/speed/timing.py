@@ -30,6 +30,7 @@ class Job:
     read: Callable[[str], dict[str, float]] | None = None  # figures from its output, such as the difference
     before: Callable[[], None] | None = None  # untimed, before every run
     exit_codes: tuple[int, ...] = (0,)
+    cap_bytes: int = 0  # on all the memory that it may ask for, used or not
 
 
 @dataclass
@@ -71,7 +72,7 @@ def run_once(job: Job) -> dict[str, float]:
     if job.input:
         job.input.warm()
     with tempfile.TemporaryFile() as report, tempfile.TemporaryFile() as output:
-        command = [sys.executable, "-IS", STOPWATCH, str(report.fileno()), *words]
+        command = [sys.executable, "-IS", STOPWATCH, str(report.fileno()), str(job.cap_bytes), *words]
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.PIPE}
         process = subprocess.run(command, cwd=ROOT, pass_fds=[report.fileno()], **streams)
         complaint = " ".join(process.stderr.decode(errors="replace").split())[-400:]

@@ -23,7 +23,7 @@ def tables(sized) -> list[Table]:
     calls = [Sizes(name, *(product.call(name, source) for source in parquet), "call") for name in CALLS]
     apps = product.app(catalog.SMALL), product.app(sized(catalog.LARGE))
     actions = [Sizes(label, *apps, figure) for figure, label in product.APP_ACTIONS.items()]
-    scans = {"DuckDB sums two fields": peers.SCAN, "Imports, and DuckDB stores all 14 fields": peers.FULL_SCAN}
+    scans = {"DuckDB sums two fields": peers.SCAN, "Imports, and DuckDB hashes all 14 fields": peers.FULL_SCAN}
     floors = [
         Sizes(label, *(peers.bare_scan(source, script) for source in (catalog.SMALL, sized(catalog.LARGE))))
         for label, script in scans.items()
