@@ -16,7 +16,8 @@ SETTINGS = ("max", "limit", "budget", "format")  # max_tokens is configuration, 
 
 def finish(run: RunRows, name: str, executions: Executions, first_handle: int) -> Run:
     source = run.source
-    tables = [source.tables[place] for place in np.flatnonzero(np.diff(np.searchsorted(run.rows, run.columns.starts))).tolist()]
+    own_rows = np.diff(np.searchsorted(run.rows, run.columns.starts))
+    tables = [source.tables[place] for place in np.flatnonzero(own_rows).tolist()]
     own = tuple(table.file for table in tables) if source.listing else ()
     known = facts(run) or RunFacts(own, _configuration(run))
     return Run(

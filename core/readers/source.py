@@ -1,52 +1,31 @@
 """One path, DataFrame or harness log, opened as tables that can be queried."""
 
-import json
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import duckdb
-from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
-from pairsight.core.readers import cells, fields, harnesses, limits, log_table
+from pairsight.core.readers import cells, fields, harnesses, limits, log_table, sampling
 from pairsight.core.readers.engine import Cursor, Engine
 from pairsight.core.readers.files import PROSE_SUFFIXES, TABLE_SUFFIXES, Listing, list_files
 from pairsight.core.readers.formats import open_tables
-from pairsight.core.readers.formats.json_rows import JsonLayout
 from pairsight.core.readers.formats.parquet import from_frame
 from pairsight.core.readers.formats.table import (
     EXPECTED_SHAPE,
-    RECORD,
     Field,
     NotATable,
-    Request,
-    Scan,
+    Part,
     Table,
     Workbench,
 )
 from pairsight.core.readers.log import Log
-from pairsight.core.readers.sql import Parameters
 
 Answer = TypeVar("Answer")
-SAMPLE_RECORDS = 300
-SAMPLE_BYTES = 4 * limits.MEGABYTE
 FULL_SURVEY_BYTES = 16 * limits.MEGABYTE
-_AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
-
-
-class Part(Struct, frozen=True):
-    """Neighbouring tables that one scan reads. `first` is the place of the first among the source's tables."""
-
-    first: int
-    tables: Sequence[Table]
-    record_bytes: int
-
-    def scan(self, wanted: Sequence[Field], parameters: Parameters, numeric: Collection[Field] = ()) -> Scan:
-        paths = [table.path for table in self.tables]
-        return self.tables[0].layout.scan(Request(paths, wanted, numeric, self.record_bytes), parameters)
 
 
 class Source:
@@ -126,22 +105,23 @@ class Source:
                 self._mend(error)
 
     def survey_fully(self) -> None:
-        """Find the JSON keys that first appear after the sample, from one record of each shape."""
-        self.query(self._sample_shapes)
+        self.query(lambda cursor: sampling.add_each_shape(cursor, self.parts(self.companions), self.sample, self.path))
         self.fully_surveyed = True
 
     def _survey(self) -> None:
-        self.sample, self.fully_surveyed = {}, True
-        if self.log and self.log.rows:
-            self.fully_surveyed = False
-        else:
-            self.query(self._take_sample)
+        self.sample = {}
+        self.fully_surveyed = not (self.log and self.log.rows) and self.query(
+            lambda cursor: sampling.add_first_records(cursor, self.parts(self.companions), self.sample, self.path)
+        )
         if self.log and not self.fully_surveyed:
-            fields.survey(map(_decode, log_table.examples(self.log)), self.sample)
+            sampling.add(log_table.examples(self.log), self.sample, self.path)
             self.fully_surveyed = True
         if not self.sample:
             raise PairsightError("It holds no records with named fields.", file=self.path, hint=EXPECTED_SHAPE)
-        if not self.fully_surveyed and sum(table.path.stat().st_size for table in self.tables) < FULL_SURVEY_BYTES:
+        if not self.fully_surveyed and (
+            sum(table.path.stat().st_size for table in self.tables) < FULL_SURVEY_BYTES
+            or sampling.later_lines_have_more(self.parts(self.companions), self.sample, self.path)
+        ):
             self.survey_fully()
 
     def _mend(self, error: Exception) -> None:
@@ -194,43 +174,3 @@ class Source:
                 "None of its files is a table or a harness's log.", file=self.path, hint=EXPECTED_SHAPE
             )
         return tables
-
-    def _take_sample(self, cursor: Cursor) -> None:
-        for part in self.parts(self.companions):
-            parameters = Parameters()
-            scan = part.scan([RECORD], parameters)
-            cursor.execute(f"SELECT {scan.values[0]} FROM {scan.source} LIMIT {SAMPLE_RECORDS}", parameters)
-            if not self._add_to_sample(cursor, SAMPLE_RECORDS) and isinstance(part.tables[0].layout, JsonLayout):
-                self.fully_surveyed = False
-
-    def _sample_shapes(self, cursor: Cursor) -> None:
-        for part in self.parts(self.companions):
-            if isinstance(part.tables[0].layout, JsonLayout):
-                parameters = Parameters()
-                scan = part.scan([RECORD], parameters)
-                query = f"""
-                    SELECT min({scan.values[0]}) AS example FROM {scan.source}
-                    GROUP BY json_structure({scan.values[0]})
-                    ORDER BY count(*) DESC, example LIMIT {limits.COLUMNS}"""
-                cursor.execute(query, parameters)
-                self._add_to_sample(cursor, limits.COLUMNS, most_bytes=16 * SAMPLE_BYTES)
-
-    def _add_to_sample(self, cursor: Cursor, most_records: int, most_bytes: int = SAMPLE_BYTES) -> bool:
-        """Add the cursor's records to the sample, and say whether they ran out before the limits did."""
-        records = size = 0
-        while size < most_bytes and (batch := cursor.fetchmany(20)):
-            texts = [text for (text,) in batch if text and text.startswith("{")]
-            try:
-                fields.survey(map(_decode, texts), self.sample)
-            except RecursionError:
-                raise limits.deep_nesting(self.path) from None
-            records += len(batch)
-            size += sum(map(len, texts))
-        return records < most_records and size < most_bytes
-
-
-def _decode(text: str) -> Any:
-    try:
-        return _AS_TEXT.decode(text)
-    except ValueError:
-        return None

@@ -67,6 +67,18 @@ class Table:
     possible_rows: frozenset[int] | None = None  # a scan that finds another number is not trusted
 
 
+class Part(Struct, frozen=True):
+    """Neighbouring tables that one scan reads. `first` is the place of the first among the source's tables."""
+
+    first: int
+    tables: Sequence[Table]
+    record_bytes: int
+
+    def scan(self, wanted: Sequence[Field], parameters: Parameters, numeric: Collection[Field] = ()) -> Scan:
+        paths = [table.path for table in self.tables]
+        return self.tables[0].layout.scan(Request(paths, wanted, numeric, self.record_bytes), parameters)
+
+
 def exact_paths(paths: Sequence[Path], parameters: Parameters) -> str:
     """DuckDB takes every path as a glob, and one that starts with ~ or a scheme as somewhere else."""
     return parameters.bind([glob.escape(str(path.absolute())) for path in paths])

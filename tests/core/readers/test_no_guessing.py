@@ -77,6 +77,19 @@ def test_keys_first_seen_after_the_sample_count(tmp_path, monkeypatch, surveyed_
     assert executions.status.tolist() == [0] * 1000 + [ERROR, TIMEOUT]
 
 
+@pytest.mark.parametrize("files", [1, 3])
+def test_a_field_that_only_a_later_stretch_has_is_found_in_any_order(tmp_path, monkeypatch, files):
+    monkeypatch.setattr(source, "FULL_SURVEY_BYTES", 0)
+    records = rows([1, 0] * 600)
+    for number, record in enumerate(records[1100:]):
+        record["language"] = ("de", "fr")[number % 2]
+    for name, ordered in (("late", records), ("early", records[::-1])):
+        (tmp_path / name).mkdir()
+        for part in range(files):
+            write(tmp_path / name / f"part-{part}.jsonl", ordered[part * 1200 // files : (part + 1) * 1200 // files])
+        assert [(each.name, len(each.case)) for each in read_one(tmp_path / name).slices] == [("language", 100)]
+
+
 def test_a_cut_off_gzip_is_refused(tmp_path):
     packed = gzip.compress("".join(json.dumps(row) + "\n" for row in rows([1] * 5000)).encode())
     (tmp_path / "a.gz").write_bytes(packed[: len(packed) // 2])
