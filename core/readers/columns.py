@@ -113,7 +113,7 @@ class Columns:
         together = bundles.bundled(plain, self.source.sample) if bundling else []
         found = batches.gather(cursor, self._queries(reads, watched, together))
         starts = np.searchsorted(found["place"], np.arange(len(self.source.tables) + 1, dtype=np.int32))
-        self.source.require_every_row(np.diff(starts).tolist())
+        self.source.require_every_row(cursor, np.diff(starts).tolist())
         self._starts = starts
         for bundle in together:
             if (apart := bundles.unbundled(found.pop(f"b{bundle[0]}"), len(bundle))) is None:

@@ -13,6 +13,7 @@ from pairsight.core.readers import cells, fields, harnesses, limits, log_table, 
 from pairsight.core.readers.engine import Cursor, Engine
 from pairsight.core.readers.files import PROSE_SUFFIXES, TABLE_SUFFIXES, Listing, list_files
 from pairsight.core.readers.formats import open_tables
+from pairsight.core.readers.formats.delimited import DelimitedLayout
 from pairsight.core.readers.formats.parquet import from_frame
 from pairsight.core.readers.formats.table import (
     EXPECTED_SHAPE,
@@ -23,6 +24,7 @@ from pairsight.core.readers.formats.table import (
     Workbench,
 )
 from pairsight.core.readers.log import Log
+from pairsight.core.readers.sql import Parameters
 
 Answer = TypeVar("Answer")
 FULL_SURVEY_BYTES = 16 * limits.MEGABYTE
@@ -84,11 +86,14 @@ class Source:
         if self.listing:
             self.listing.require_unchanged(files)
 
-    def require_every_row(self, counts: Sequence[int]) -> None:
-        """Within `query`, which then has the tables tidied."""
+    def require_every_row(self, cursor: Cursor, counts: Sequence[int]) -> None:
+        """Within `query`, which has the tables tidied if this fails."""
         for table, count in zip(self.tables, counts, strict=True):
-            if table.possible_rows is not None and count not in table.possible_rows:
-                raise duckdb.Error(f"only {count:,} of the rows of {table.file.name} were found")
+            if isinstance(table.layout, DelimitedLayout) and table.possible_rows and count not in table.possible_rows:
+                rows = table.layout.with_blank_rows([table.path], self._record_bytes, parameters := Parameters())
+                ((with_blanks,),) = cursor.execute(f"SELECT count(*) FROM {rows}", parameters).fetchall()
+                if with_blanks not in table.possible_rows:
+                    raise duckdb.Error(f"only {count:,} of the rows of {table.file.name} were found")
 
     def query(self, work: Callable[[Cursor], Answer]) -> Answer:
         """Run queries over the tables. When DuckDB refuses one, mend what can be mended or say what is wrong."""

@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
@@ -37,17 +37,21 @@ class DelimitedLayout(Struct, frozen=True):
                 return f"to_json(map({parameters.bind(list(self.header))}, [{', '.join(cells)}]))::VARCHAR"
             return by_name.get(".".join(field)) or by_key.get(names.key(".".join(field)), "NULL::VARCHAR")
 
-        # The parallel reader fails on a quoted value that itself looks like rows, so it is not used on a second try.
-        record_bytes = self.tidied_record_bytes or request.record_bytes
         source = f"""(
-            SELECT file_index, * FROM read_csv(
-                {exact_paths(request.paths, parameters)}, columns = {parameters.bind(dict.fromkeys(cells, "VARCHAR"))},
-                delim = {parameters.bind(self.delimiter)}, quote = '"', escape = '"', comment = '', header = true,
-                auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none',
-                max_line_size = {record_bytes}, buffer_size = {4 * record_bytes},
-                parallel = {self.tidied_record_bytes is None})
+            SELECT file_index, * FROM {self.with_blank_rows(request.paths, request.record_bytes, parameters)}
             WHERE CASE WHEN c0 >= '!' THEN true ELSE regexp_matches(concat({", ".join(cells)}), '\\S') END)"""
         return Scan(source, list(map(value, request.fields)))
+
+    def with_blank_rows(self, paths: Sequence[Path], record_bytes: int, parameters: Parameters) -> str:
+        record_bytes = self.tidied_record_bytes or record_bytes
+        columns = dict.fromkeys(positional(len(self.header)), "VARCHAR")
+        # The parallel reader fails on a quoted value that itself looks like rows, so it is not used on a second try.
+        return f"""read_csv(
+            {exact_paths(paths, parameters)}, columns = {parameters.bind(columns)},
+            delim = {parameters.bind(self.delimiter)}, quote = '"', escape = '"', comment = '', header = true,
+            auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none',
+            max_line_size = {record_bytes}, buffer_size = {4 * record_bytes},
+            parallel = {self.tidied_record_bytes is None})"""
 
     def tidy(self, table: Table, bench: Workbench) -> Table:
         if self.tidied_record_bytes:

@@ -13,7 +13,6 @@ from msgspec import Struct
 
 from pairsight.core.errors import PairsightError
 from pairsight.core.readers import limits
-from pairsight.core.readers.files import stamp
 from pairsight.core.readers.formats.json_shapes import rows_within
 from pairsight.core.readers.formats.table import (
     EXPECTED_SHAPE,
@@ -27,7 +26,6 @@ from pairsight.core.readers.formats.table import (
 )
 from pairsight.core.readers.sql import Parameters, positional
 
-MANY_FILES, SMALL_FILE_BYTES = 50, 250_000
 REPAIR = "Repair or remove the record; if the run was cut short, run it again."
 
 
@@ -38,9 +36,8 @@ class JsonLayout(Struct, frozen=True):
         arguments = _arguments(request.paths, request.record_bytes, parameters, self.format)
         fields = request.fields
         keys = [field[0] for field in fields if len(field) == 1 and field[0].isprintable() and field[0]]
-        many_small = len(request.paths) > MANY_FILES and (stamp(request.paths[0]) or (0,))[0] < SMALL_FILE_BYTES
-        if keys and len({key.lower() for key in keys}) == len(fields) and not many_small:
-            # The faster way, but it is slow to start on each file, reaches no nested field, and takes Score for score.
+        if keys and len({key.lower() for key in keys}) == len(fields):
+            # The faster way, but it reaches no nested field and cannot tell Score from score.
             columns = parameters.bind({key: "DOUBLE" if (key,) in request.numeric else "VARCHAR" for key in keys})
             values = positional(len(keys))
             return Scan(f"read_json({arguments}, records = true, columns = {columns}) t({', '.join(values)})", values)

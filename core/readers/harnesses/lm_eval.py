@@ -13,22 +13,20 @@ from pairsight.core.errors import PairsightError
 from pairsight.core.readers.formats.table import Workbench
 from pairsight.core.readers.harnesses.conversation import outline, paragraphs, prompt_turns, readable
 from pairsight.core.readers.harnesses.documents import decode, load
-from pairsight.core.readers.harnesses.fields import compact, dig, entries, items, labels, number
-from pairsight.core.readers.harnesses.lm_eval_rows import HASHES, WHOLE_ITEM, Row, Samples, metrics, question, survey
+from pairsight.core.readers.harnesses.fields import compact, dig, entries, items, number
+from pairsight.core.readers.harnesses.lm_eval_rows import HASHES, Row, Samples, metrics, samples
 from pairsight.core.readers.harnesses.lm_eval_tasks import RESULTS, SampleFile, parts_of
 from pairsight.core.readers.harnesses.parts import assemble
 from pairsight.core.readers.harnesses.recognition import recognise
 from pairsight.core.readers.harnesses.records import Records
-from pairsight.core.readers.log import At, Execution, Log, Rows
+from pairsight.core.readers.log import Log
 
 COMPANIONS = ("results*.json",)
-RESPONSE = At("resps", 0, 0)
 
 
 def read(files: Sequence[Path], bench: Workbench) -> Log:
-    tasks = [Samples(Records(path)) for path in files if not recognise(path, RESULTS)]
-    survey(tasks, bench)
-    found = [_sample_file(task, task.records, {}) for task in tasks]
+    tasks = [Records(path) for path in files if not recognise(path, RESULTS)]
+    found = [_sample_file(task, records, {}) for task, records in zip(samples(tasks, bench), tasks, strict=True)]
     found = found or [each for path in files for each in _embedded(path, bench)]
     if not found:
         raise PairsightError(
@@ -47,41 +45,18 @@ def _embedded(path: Path, bench: Workbench) -> Iterator[SampleFile]:
     rows: list[msgspec.Raw] = []
     tasks = []
     for own in listed.values():
-        tasks.append(Samples(Records(path, own, before=len(rows))))
+        tasks.append(Records(path, own, before=len(rows)))
         rows += own
-    survey(tasks, bench)
     records, joined = Records(path, rows), dict[str, list[str]]()
-    for name, task in zip(listed, tasks, strict=True):
+    for name, task in zip(listed, samples(tasks, bench), strict=True):
         yield replace(_sample_file(task, records, joined), task=name, results=settings)
 
 
 def _sample_file(task: Samples, records: Records, joined: dict[str, list[str]]) -> SampleFile:
     """`records` and `joined` are those of the whole file, which may hold other tasks."""
-    joined |= {positions[0]: positions for positions in task.joined or ()}
-
-    def position(row: int) -> str:
-        return task.joined[row][0] if task.joined else records.positions[row]
-
-    rows = Rows(task.copy or records.path, _template(task), At("doc_id"), task.ids, task.examples, position)
-    return SampleFile(records.path, rows, partial(_detail, records, joined), task.filters, partial(_hashes, records))
-
-
-def _template(task: Samples) -> Execution:
-    """The target is left out: it changes with the prompt's format, and the item's hash covers it."""
-    rows = task.examples
-    asked = next((At("doc", name) for name in map(question, rows) if name), None)
-    return Execution(
-        run="",
-        case="",
-        file=str(task.records.path),
-        position="",
-        scores={name: At(name) for row in rows for name in metrics(row)},
-        repeat="1",
-        hash=At("doc_hash") if any(row.get("doc_hash") for row in rows) else None,
-        input=asked or (At(WHOLE_ITEM) if any(WHOLE_ITEM in row for row in rows) else None),
-        output=RESPONSE if any(isinstance(dig(row, *RESPONSE.keys), str) for row in rows) else None,
-        metadata={name: At("doc", name) for row in rows for name in labels(entries(row.get("doc")))},
-    )
+    joined |= {positions[0]: positions for positions in task.joined}
+    detail = partial(_detail, records, joined)
+    return SampleFile(records.path, task.rows, detail, task.filters, partial(_hashes, records))
 
 
 def _hashes(records: Records) -> list[Any]:

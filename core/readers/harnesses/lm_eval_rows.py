@@ -1,13 +1,11 @@
-"""lm-eval's rows as JSON Lines with one row for each execution. Most files are that already, and stay in place.
+"""lm-eval's rows as JSON Lines with one row for each execution, and nothing odd in the fields that are read.
 
-Each filter scores the same execution again: it is no repeat.
+Most files are that already, and stay in place. Each filter scores the same execution again: it is no repeat.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import filterfalse
-from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -18,104 +16,40 @@ from pairsight.core.readers import limits
 from pairsight.core.readers.formats.json_rows import objects
 from pairsight.core.readers.formats.table import Workbench
 from pairsight.core.readers.harnesses.documents import decode
-from pairsight.core.readers.harnesses.fields import QUESTION, Score, compact, dig, entries, score
+from pairsight.core.readers.harnesses.fields import NUMBERS, QUESTION, Score, compact, dig, entries, score
 from pairsight.core.readers.harnesses.parts import grouped
 from pairsight.core.readers.harnesses.records import Records
+from pairsight.core.readers.log import At, Execution, Rows
 from pairsight.core.readers.sql import Parameters
 
 HASHES = ("doc_hash", "prompt_hash", "target_hash")
-WHOLE_ITEM = "@item"  # added to a row that has neither a hash of its item nor a question
-KEPT = ("doc_id", "doc", "doc_hash", "resps")
-NOT_METRICS = frozenset((*KEPT, *HASHES, WHOLE_ITEM, "target", "arguments", "filtered_resps", "filter", "metrics"))
+CASE, HASH, RESPONSE, INPUT = At("doc_id"), At("doc_hash"), At("resps", 0, 0), At("@input")
+NOT_METRICS = frozenset(
+    ("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", *HASHES, *INPUT.keys)
+)
+SCALARS = NUMBERS | {str}
 EXAMPLES = 300
 SHORT_ROW_BYTES = 20_000
+NOT_FINITE = r"[:,\[]\s*(NaN|-?Infinity)\s*[,\]}]"
 
 Row = dict[str, Any]
 
 
-@dataclass
-class Samples:
-    """One task's rows. `survey` fills in the rest."""
+class Samples(msgspec.Struct, frozen=True):
+    """One task's rows."""
 
-    records: Records
-    copy: Path | None = None
-    ids: list[str] = field(default_factory=list)
-    filters: list[str] = field(default_factory=list)
-    examples: list[Row] = field(default_factory=list)  # of every set of keys that a row or its item has
-    joined: list[list[str]] | None = None  # for each row of a copy, the positions of the rows that it was made from
+    rows: Rows
+    filters: list[str]
+    joined: list[list[str]]  # for each row of a copy, the positions of the rows that it was made from
 
 
-def metrics(row: Row) -> dict[str, Score]:
-    """Corpus metrics (BLEU, F1, word perplexity) log their ingredients in a list, which is no score."""
-    names = filterfalse(NOT_METRICS.__contains__, row)
-    return {name: score(row[name]) for name in names if not isinstance(row[name], (list, dict))}
+class _Shape(msgspec.Struct, frozen=True):
+    """A file's rows that have the same keys, with the same types."""
 
-
-def question(row: Row) -> str | None:
-    """Which of the item's fields asks the question."""
-    doc = entries(row.get("doc"))
-    name = next(filter(QUESTION.fullmatch, doc), None)
-    return name if name and isinstance(doc[name], str) else None
-
-
-def survey(tasks: Sequence[Samples], bench: Workbench) -> None:
-    # What DuckDB refuses, the copy mends, or else names the record that is at fault.
-    with suppress(duckdb.Error, UnicodeError):
-        _look_over([task for task in tasks if task.records.is_plain_lines], bench)
-    for task in tasks:
-        if not _has_a_row_each(task):
-            _copy(task, bench)
-
-
-def _look_over(tasks: Sequence[Samples], bench: Workbench) -> None:
-    if not tasks:
-        return
-    parameters = Parameters()
-    rows = objects([task.records.path for task in tasks], limits.USUAL_RECORD_BYTES, parameters)
-    # Examples are chosen by their text, so that the order of the rows does not matter.
-    query = f"""
-        SELECT file_index, coalesce(found[2], ''), list(found[1]), min(row),
-               min(row, {EXAMPLES // len(tasks) + 1}) FILTER (strlen(row) < {SHORT_ROW_BYTES})
-        FROM (SELECT file_index, json::VARCHAR AS row, json_keys(json, ['$', '$.doc']) AS keys,
-                     json_extract_string(json, ['/doc_id', '/filter']) AS found FROM {rows})
-        GROUP BY file_index, keys, found[2] ORDER BY file_index, min(row)"""
-
-    def run() -> list[Any]:
-        with bench.engine.cursor() as cursor:
-            return cursor.execute(query, parameters).fetchall()
-
-    for index, name, ids, first, short in bench.engine.together(run)[0]:
-        task = tasks[index]
-        task.ids += ids
-        task.filters += [name] * (name not in task.filters)
-        task.examples += (entries(decode(row.encode(), object, task.records.path)) for row in short or [first])
-
-
-def _has_a_row_each(task: Samples) -> bool:
-    distinct: set[str | None] = set(task.ids)
-    plain = len(task.filters) == 1 and len(distinct) == len(task.ids) and None not in distinct
-    return plain and all(map(_shows_its_item, task.examples))
-
-
-def _shows_its_item(row: Row) -> bool:
-    return bool(row.get("doc_hash") or question(row))
-
-
-def _copy(task: Samples, bench: Workbench) -> None:
-    """Write a row for each execution, with its scores under all the filters."""
-    executions = _joined(task.records, bench)
-    _separate_unnamed_filters(executions)
-    filters = task.filters = list(dict.fromkeys(name for each in executions for name in each.scores))
-    task.copy, task.joined = bench.scratch.path(), [each.positions for each in executions]
-    with task.copy.open("wb") as stream:
-        for each in executions:
-            for name, scores in each.scores.items():
-                each.row |= scores if len(filters) == 1 else {f"{key},{name}": value for key, value in scores.items()}
-            stream.write(msgspec.json.encode(each.row) + b"\n")
-    task.ids = [str(each.row["doc_id"]) for each in executions]
-    rows = [executions[index].row for index in sorted(range(len(executions)), key=task.ids.__getitem__)]
-    shapes = {(*row, None, *entries(row["doc"])): row for row in rows}
-    task.examples = [*rows[:EXAMPLES], *shapes.values()]
+    filter: str
+    ids: list[str | None]
+    examples: list[str]
+    not_finite: bool
 
 
 class _Joined(msgspec.Struct, gc=False):
@@ -124,9 +58,127 @@ class _Joined(msgspec.Struct, gc=False):
     scores: dict[str, dict[str, Score]]  # by filter
 
 
+def samples(tasks: Sequence[Records], bench: Workbench) -> list[Samples]:
+    shapes: dict[Records, list[_Shape]] = {}
+    # What DuckDB refuses, the copy mends, or else names the record that is at fault.
+    with suppress(duckdb.Error, UnicodeError):
+        shapes = _shapes([task for task in tasks if task.is_plain_lines], bench)
+    return [_in_place(task, shapes.get(task, ())) or _copied(task, bench) for task in tasks]
+
+
+def metrics(row: Row) -> dict[str, Score]:
+    """Corpus metrics (BLEU, F1, word perplexity) log their ingredients in a list, which is no score."""
+    names = filterfalse(NOT_METRICS.__contains__, row)
+    return {name: score(row[name]) for name in names if not isinstance(row[name], (list, dict))}
+
+
+def _essentials(row: Row, question: str) -> Row:
+    """What is read of a row, but for its metrics. The target is not: it changes with the prompt's format."""
+    doc, item_hash, response = entries(row.get("doc")), row.get("doc_hash"), dig(row, *RESPONSE.keys)
+    asked = doc.get(question)
+    return {
+        "doc_id": row.get("doc_id"),
+        "doc": {name: value for name, value in doc.items() if type(value) in SCALARS},
+        "doc_hash": item_hash or None,
+        "resps": [[response if isinstance(response, str) else None]],
+        "@input": asked if isinstance(asked, str) else None if item_hash else compact(doc),
+    }
+
+
+def _question(row: Row) -> str:
+    return next(filter(QUESTION.fullmatch, entries(row.get("doc"))), "")
+
+
+def _template(records: Records, examples: Sequence[Row], asked: At) -> Execution:
+    def if_filled(place: At) -> At | None:
+        return place if any(dig(row, *place.keys) is not None for row in examples) else None
+
+    return Execution(
+        run="",
+        case="",
+        file=str(records.path),
+        position="",
+        scores={name: At(name) for row in examples for name in metrics(row)},
+        repeat="1",
+        hash=if_filled(HASH),
+        input=if_filled(asked),
+        output=if_filled(RESPONSE),
+        metadata={name: At("doc", name) for row in examples for name in row["doc"]},
+    )
+
+
+def _shapes(tasks: Sequence[Records], bench: Workbench) -> dict[Records, list[_Shape]]:
+    parameters = Parameters()
+    rows = objects([task.path for task in tasks], limits.USUAL_RECORD_BYTES, parameters)
+    # Examples are chosen by their text, so that the order of the rows does not matter.
+    query = f"""
+        SELECT file_index, coalesce(found[2], ''), list(found[1]),
+               coalesce(min(row, {EXAMPLES // max(len(tasks), 1) + 1}) FILTER (strlen(row) < {SHORT_ROW_BYTES}),
+                        [min(row)]),
+               bool_or(CASE WHEN contains(row, 'NaN') OR contains(row, 'Infinity')
+                            THEN regexp_matches(row, {parameters.bind(NOT_FINITE)}) ELSE false END)
+        FROM (SELECT file_index, json::VARCHAR AS row, json_structure(json) AS types,
+                     json_extract_string(json, ['/doc_id', '/filter', '/doc_hash']) AS found FROM {rows})
+        GROUP BY file_index, types, found[2], found[3] = '' ORDER BY file_index, min(row)"""
+
+    def run() -> list[Any]:
+        with bench.engine.cursor() as cursor:
+            return cursor.execute(query, parameters).fetchall()
+
+    by_file = grouped(bench.engine.together(run)[0] if tasks else (), lambda found: tasks[found[0]])
+    return {task: [_Shape(*each[1:]) for each in found] for task, found in by_file.items()}
+
+
+def _in_place(records: Records, shapes: Sequence[_Shape]) -> Samples | None:
+    """Only if each shape's rows, as they stand, give what a copy of them would."""
+    ids = [case for shape in shapes for case in shape.ids if case is not None]
+    is_one_each = len(set(ids)) == sum(len(shape.ids) for shape in shapes)
+    filters = list({shape.filter for shape in shapes})
+    if len(filters) != 1 or not is_one_each or any(shape.not_finite for shape in shapes):
+        return None
+    try:
+        given = [decode(row.encode(), Row, records.path) for shape in shapes for row in shape.examples]
+    except PairsightError:
+        return None
+    asked = At("doc", question := _question(given[0]))
+    examples = [_essentials(row, question) | metrics(row) for row in given]
+    template = _template(records, examples, asked)
+    for row, example in zip(given, examples, strict=True):
+        if any(dig(row, *place.keys) != dig(example, *place.keys) for place in _places(template)):
+            return None
+        if dig(row, *asked.keys) != dig(example, *INPUT.keys):
+            return None
+    return Samples(Rows(records.path, template, CASE, ids, examples, lambda row: records.positions[row]), filters, [])
+
+
+def _places(template: Execution) -> Iterator[At]:
+    values = template.hash, template.output, *template.scores.values(), *template.metadata.values()
+    return (value for value in values if isinstance(value, At))
+
+
+def _copied(records: Records, bench: Workbench) -> Samples:
+    """A row for each execution, with its scores under all the filters."""
+    executions = _joined(records, bench)
+    _separate_unnamed_filters(executions)
+    filters = list(dict.fromkeys(name for each in executions for name in each.scores))
+    path, joined = bench.scratch.path(), [each.positions for each in executions]
+    with path.open("wb") as stream:
+        for each in executions:
+            for name, scores in each.scores.items():
+                each.row |= scores if len(filters) == 1 else {f"{key},{name}": value for key, value in scores.items()}
+            stream.write(msgspec.json.encode(each.row) + b"\n")
+    ids = [str(each.row["doc_id"]) for each in executions]
+    rows = [executions[index].row for index in sorted(range(len(ids)), key=ids.__getitem__)]
+    shapes = {(*row, *map(type, row.values()), *row["doc"], type(dig(row, *RESPONSE.keys))): row for row in rows}
+    examples = [*rows[:EXAMPLES], *shapes.values()]
+    template = _template(records, examples, INPUT)
+    return Samples(Rows(path, template, CASE, ids, examples, lambda row: joined[row][0]), filters, joined)
+
+
 def _joined(records: Records, bench: Workbench) -> list[_Joined]:
     executions: list[_Joined] = []
     latest: dict[str, _Joined] = {}
+    question = None
     for position, row in records.each(Row):
         bench.engine.check()
         if row.get("doc_id") is None:
@@ -137,11 +189,9 @@ def _joined(records: Records, bench: Workbench) -> list[_Joined]:
                 hint="Use the samples file as lm-eval wrote it, or run the task again with --log_samples.",
             )
         case, name = str(row["doc_id"]), str(row.get("filter", ""))
+        question = _question(row) if question is None else question
         if (execution := latest.get(case)) is None or name in execution.scores:
-            kept = {key: row.get(key) for key in KEPT}
-            if not _shows_its_item(row):
-                kept[WHOLE_ITEM] = compact(entries(row.get("doc")))
-            executions.append(execution := _Joined(kept, [], {}))
+            executions.append(execution := _Joined(_essentials(row, question), [], {}))
             latest[case] = execution
         execution.positions.append(position)
         execution.scores[name] = metrics(row)
@@ -161,5 +211,4 @@ def _separate_unnamed_filters(executions: list[_Joined]) -> None:
 
 
 def _same_response(executions: Iterable[_Joined]) -> bool:
-    responses = (dig(each.row, "resps", 0, 0) for each in executions)
-    return len({response if isinstance(response, str) else None for response in responses}) == 1
+    return len({dig(each.row, *RESPONSE.keys) for each in executions}) == 1

@@ -154,22 +154,17 @@ def test_a_bad_row_at_the_start_of_a_block_loses_no_rows_silently(tmp_path, bad)
 
 
 @pytest.mark.parametrize(
-    ("note", "between", "in_place"),
-    [
-        ('"two\n\nlines, ""quoted""\n"', "", True),
-        ('a 5" disk', "", True),
-        ("plain", "\n", True),
-        ("plain", ",,,\n", False),
-    ],
+    ("note", "between"),
+    [('"two\n\nlines, ""quoted""\n"', ""), ('a 5" disk', ""), ("plain", "\n"), ("plain", ",,,\n")],
 )
-def test_a_long_csv_file_has_all_its_rows_whatever_its_lines(tmp_path, note, between, in_place):
+def test_a_long_csv_file_is_read_whole_and_in_place_whatever_its_lines(tmp_path, note, between):
     count = limits.USUAL_RECORD_BYTES // 500 + 1
     lines = (f"{case},1,{note},{'x' * 500}\n{between}" for case in range(count))
     path = save(tmp_path / "a.csv", "case_id,score,note,output\n" + "".join(lines))
     with Engine() as engine:
         columns = open_source(path, "", Plan(), engine)
         assert len(columns.text(("case_id",)).labels) == count
-        assert (columns.source.tables[0].path == Path(path)) == in_place
+        assert columns.source.tables[0].path == Path(path)
 
 
 def test_a_scan_that_needs_more_than_the_usual_memory_gets_it(tmp_path, monkeypatch):

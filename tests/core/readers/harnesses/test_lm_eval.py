@@ -195,3 +195,44 @@ def test_a_bad_score_in_a_later_file_is_named_by_its_line(tmp_path):
     path.write_bytes(lines([*graded("b")[:-1], sample(399, doc={"question": "?"}, acc="maybe")], "\n\n"))
     with pytest.raises(PairsightError, match=r"(?s)samples_spell.*line 799.*'maybe'"):
         compare(baseline, candidate, score="acc")
+
+
+def uneven(tmp_path, changed, **options):
+    """Many tasks, whose rows are all alike but for the changes to doc 19, which none begins with."""
+    for side in "ab":
+        (tmp_path / side).mkdir()
+        for task in range(30):
+            doc = {"question": "Why?", "risk": None, "level": 1.0}
+            rows = [sample(number, doc=doc, acc=1) for number in range(20)]
+            rows[19] = changed(side, rows[19])
+            write(tmp_path / side / f"samples_task{task}_{MONDAY}.jsonl", rows)
+    return compare(tmp_path / "a", tmp_path / "b", **options)
+
+
+def with_doc(row, **fields):
+    return row | {"doc": row["doc"] | fields}
+
+
+def test_a_field_that_few_rows_fill_guards_all_of_them(tmp_path):
+    found = uneven(
+        tmp_path, lambda side, row: with_doc(row, risk="high") | {"acc": int(side == "a")}, critical="risk=high"
+    )
+    (reason,) = (each for each in found.gate.reasons if each.code == "critical-regression")
+    assert len(reason.cases) == 30
+
+
+def test_an_item_with_no_question_and_no_hash_is_compared_whole(tmp_path):
+    found = uneven(tmp_path, lambda side, row: with_doc(row, question=None, picture=side))
+    assert [len(each.cases) for each in found.findings if each.code == "input-changed"] == [30]
+
+
+@pytest.mark.parametrize("odd", [float("nan"), [1.0], {"a": 1}])
+def test_a_value_that_is_no_label_is_no_group(tmp_path, odd):
+    with pytest.raises(PairsightError, match="has no group"):
+        uneven(tmp_path, lambda side, row: with_doc(row, level=odd), group="level")
+
+
+@pytest.mark.parametrize("odd", [float("nan"), None, [1, 0]])
+def test_a_value_that_is_no_score_is_a_missing_outcome(tmp_path, odd):
+    counts = uneven(tmp_path, lambda side, row: row | {"acc": odd}).counts
+    assert (counts.cases, counts.incomplete) == (30 * 19, 30)
