@@ -50,11 +50,11 @@ def _column(kind: DataType) -> "_Numbers | _Text":
 
 class _Numbers:
     def __init__(self, kind: DataType) -> None:
-        self._room = Array([], kind).to_numpy()
+        self._room = np.empty(0, Array([], kind).to_numpy().dtype)
         self._rows = 0
 
     def add(self, values: Array) -> None:
-        filled, self._rows = self.whole(), self._rows + len(values)
+        filled, self._rows = self._room[: self._rows], self._rows + len(values)
         if self._rows > len(self._room):
             spare = max(self._rows // 2, min(5 * self._rows, SPARE_ROWS))
             self._room = np.empty(self._rows + spare, filled.dtype)
@@ -62,7 +62,8 @@ class _Numbers:
         self._room[len(filled) : self._rows] = values.to_numpy()
 
     def whole(self) -> NDArray[Any]:
-        return self._room[: self._rows]
+        self._room.resize(self._rows, refcheck=False)
+        return self._room
 
 
 class _Text:

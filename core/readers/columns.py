@@ -11,7 +11,7 @@ from pairsight.core.errors import PairsightError
 from pairsight.core.readers import batches, bundles, coding
 from pairsight.core.readers.engine import Cursor
 from pairsight.core.readers.formats.table import Field
-from pairsight.core.readers.reads import TEMPLATES, Read
+from pairsight.core.readers.reads import TEMPLATES, Kind, Read
 from pairsight.core.readers.source import Source
 from pairsight.core.readers.sql import Parameters
 from pairsight.core.results import Coded, Floats, Hashes, Ints
@@ -95,8 +95,8 @@ class Columns:
         self.source.require_unchanged()
         return found
 
-    def release(self) -> None:
-        self._read.clear()
+    def release(self, but: Kind | None = None) -> None:
+        self._read = {read: found for read, found in self._read.items() if read[0] == but}
 
     def _get(self, read: Read) -> Any:
         if read[1] in (FILE, ROW):

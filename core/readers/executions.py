@@ -1,21 +1,28 @@
 """A run's rows as the arrays that the analysis takes, in an order that does not depend on the files'."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import fields, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pairsight.core.readers import cells, coding, numbers, scores
-from pairsight.core.readers.rows import RunRows
+from pairsight.core.readers.rows import RunRows, side_by_side
 from pairsight.core.results import ERROR, OK, TIMEOUT, Coded, Executions, Floats, Hashes, Ints
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, the usual multiplier for mixing bits
 
 
-def build(run: RunRows, cases: Ints, first_handle: int) -> Executions:
-    """`cases` index the comparison's ids, which are sorted as the run's own are."""
+def build(runs: Sequence[RunRows], cases: Sequence[Ints], first_handles: Sequence[int]) -> list[Executions]:
+    """`cases` index the comparison's ids, which are sorted as each run's own are."""
+    columns = side_by_side(runs, _columns, cases, first_handles)
+    for run in runs:
+        run.columns.release(but="text")  # so that each column is freed once its sorted copy is made
+    return side_by_side(runs, _ordered, columns)
+
+
+def _columns(run: RunRows, cases: Ints, first_handle: int) -> dict[str, Any]:
     score = scores.values(run)
     truth, prediction = _labels(run, "truth"), _labels(run, "prediction")
     item = {role: hashes for role in ("input", "expected", "hash") if (hashes := _hashes(run, role)) is not None}
@@ -43,15 +50,17 @@ def build(run: RunRows, cases: Ints, first_handle: int) -> Executions:
         prediction=prediction,
         other_scores=scores.others(run),
     )
-    if run.repeats or not run.collides:
-        return _reordered(unordered, run.order)
-    return _numbered(unordered)
+    return vars(unordered)
 
 
-def _numbered(executions: Executions) -> Executions:
+def _ordered(run: RunRows, columns: dict[str, Any]) -> Executions:
+    return _reordered(columns, run.order) if run.repeats or not run.collides else _numbered(columns)
+
+
+def _numbered(columns: dict[str, Any]) -> Executions:
     """Number each case's rows by their time, and then by a hash of their content."""
-    content = np.zeros(len(executions.case), dtype=np.uint64)
-    for values in _arrays(replace(executions, row=executions.case)):
+    content = np.zeros(len(columns["case"]), dtype=np.uint64)
+    for values in _arrays(columns | {"row": columns["case"]}):
         bits = (
             np.nan_to_num(values, nan=np.inf).view(np.uint64)
             if values.dtype == np.float64
@@ -59,21 +68,23 @@ def _numbered(executions: Executions) -> Executions:
         )
         content = (content ^ bits) * MIXER
         content ^= content >> np.uint64(29)
-    times = () if executions.time is None else (executions.time,)
-    ordered = _reordered(executions, np.lexsort((content, *times, executions.case)))
+    times = () if columns["time"] is None else (columns["time"],)
+    ordered = _reordered(columns, np.lexsort((content, *times, columns["case"])))
     places = np.arange(len(content)) - np.searchsorted(ordered.case, ordered.case)
     return replace(ordered, repeat=Coded(places, [str(place + 1) for place in range(int(places.max()) + 1)]))
 
 
-def _arrays(executions: Executions) -> Iterator[NDArray[Any]]:
-    for column in (getattr(executions, entry.name) for entry in fields(executions)):
+def _arrays(columns: dict[str, Any]) -> Iterator[NDArray[Any]]:
+    for column in columns.values():
         if isinstance(column, Mapping):
             yield from (column[name] for name in sorted(column))
         elif column is not None:
             yield column.codes if isinstance(column, Coded) else column
 
 
-def _reordered(executions: Executions, order: Ints) -> Executions:
+def _reordered(columns: dict[str, Any], order: Ints) -> Executions:
+    """Takes the columns away from the caller."""
+
     def reorder(column: Any) -> Any:
         if isinstance(column, Mapping):
             return {name: values[order] for name, values in column.items()}
@@ -82,8 +93,8 @@ def _reordered(executions: Executions, order: Ints) -> Executions:
         return None if column is None else column[order]
 
     if (order[1:] > order[:-1]).all():
-        return executions
-    return Executions(**{entry.name: reorder(getattr(executions, entry.name)) for entry in fields(executions)})
+        return Executions(**columns)
+    return Executions(**{name: reorder(columns.pop(name)) for name in list(columns)})
 
 
 def _status(run: RunRows, unscored: NDArray[np.bool_]) -> NDArray[np.int8]:

@@ -14,7 +14,7 @@ from pairsight.core.readers.columns import ROW, Columns
 from pairsight.core.readers.engine import Engine
 from pairsight.core.readers.formats.table import Field
 from pairsight.core.readers.reads import HASH_SCHEME
-from pairsight.core.readers.rows import RunRows, side_by_side
+from pairsight.core.readers.rows import RunRows
 from pairsight.core.readers.source import Source
 from pairsight.core.readers.store import FileStore
 from pairsight.core.results import BOTH, Results, Role, Run
@@ -94,7 +94,7 @@ def _results(found: Sequence[RunRows], plan: Plan) -> Results:
     weights = groups.weights(pairing)
     store = FileStore(_Reruns(found, pairing.ids, plan).read)
     handles = store.add(found, pairing.cases)
-    built = side_by_side(found, executions.build, pairing.cases, handles)
+    built = executions.build(found, pairing.cases, handles)
     if ROW in found[0].case_fields:
         groups.require_same_truth(pairing, built)
     sliced = slices.slices(pairing, plan)
@@ -157,4 +157,5 @@ class _Reruns:
                 cause = f"Case {run.case_at(unknown[0])} is in neither run."
                 raise run.fault(unknown[0], cause, "A rerun holds only cases of the comparison.")
             (handle,) = store.add([run], [cases])
-            return runs.finish(run, run.name or columns.source.name, executions.build(run, cases, handle), handle)
+            (built,) = executions.build([run], [cases], [handle])
+            return runs.finish(run, run.name or columns.source.name, built, handle)

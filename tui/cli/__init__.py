@@ -1,7 +1,5 @@
 """The command line. Each command loads only when it is named, and loads the heavy libraries only when it runs."""
 
-import atexit
-import gc
 import os
 import signal
 import sys
@@ -15,13 +13,12 @@ from pairsight.core.errors import PairsightError
 from pairsight.core.values import suggestion
 from pairsight.tui.cli import record
 from pairsight.tui.text import visible
+from pairsight.tui.tuning import tune_process
 
 COMMANDS = {
     name: f"pairsight.tui.cli.{name}" for name in ("demo", "review", "compare", "gate", "cases", "describe", "power")
 } | record.COMMANDS
 COULD_NOT_RUN, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
-GC_THRESHOLD = 200_000
-REUSED_BYTES = 30 << 20
 
 
 class Commands(click.Group):
@@ -66,6 +63,8 @@ class Commands(click.Group):
             code = INTERRUPTED
         except (PairsightError, OSError) as error:
             code = _fail(str(error))
+        except MemoryError:
+            code = _fail("There is not enough memory for these results. They need about 250 bytes an execution.")
         except Exception as error:
             if os.environ.get("PAIRSIGHT_DEBUG"):
                 raise
@@ -95,13 +94,7 @@ def pairsight() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    # The sums here are too small to gain from BLAS threads, which are slow to start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Start-up makes a great many objects that all live to the end: collecting among them is wasted time.
-    gc.set_threshold(GC_THRESHOLD)
-    atexit.register(gc.freeze)
-    # Once glibc has seen a block this big freed, it reuses the memory of smaller ones, such as numpy's temporaries.
-    bytes(REUSED_BYTES)
+    tune_process()
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             # As Ctrl-C does, so that scratch files are removed.

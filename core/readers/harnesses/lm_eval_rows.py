@@ -3,6 +3,7 @@
 Most files are that already, and stay in place. Each filter scores the same execution again: it is no repeat.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import filterfalse
@@ -28,8 +29,9 @@ NOT_METRICS = frozenset(
     ("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics", *HASHES, *INPUT.keys)
 )
 SCALARS = NUMBERS | {str}
-EXAMPLES = 300
+EXAMPLES = 300  # shared among the tasks
 SHORT_ROW_BYTES = 20_000
+FILTER = re.compile(rb'"filter": ?"([^"]*)"')
 NOT_FINITE = r"[:,\[]\s*(NaN|-?Infinity)\s*[,\]}]"
 
 Row = dict[str, Any]
@@ -60,10 +62,11 @@ class _Joined(msgspec.Struct, gc=False):
 
 def samples(tasks: Sequence[Records], bench: Workbench) -> list[Samples]:
     shapes: dict[Records, list[_Shape]] = {}
+    examples = EXAMPLES // max(len(tasks), 1) + 1
     # What DuckDB refuses, the copy mends, or else names the record that is at fault.
-    with suppress(duckdb.Error, UnicodeError):
-        shapes = _shapes([task for task in tasks if task.is_plain_lines], bench)
-    return [_in_place(task, shapes.get(task, ())) or _copied(task, bench) for task in tasks]
+    with suppress(duckdb.Error, UnicodeError, OSError):
+        shapes = _shapes([task for task in tasks if task.is_plain_lines and not _changes_filter(task)], examples, bench)
+    return [_in_place(task, shapes.get(task, ())) or _copied(task, examples, bench) for task in tasks]
 
 
 def metrics(row: Row) -> dict[str, Score]:
@@ -107,14 +110,21 @@ def _template(records: Records, examples: Sequence[Row], asked: At) -> Execution
     )
 
 
-def _shapes(tasks: Sequence[Records], bench: Workbench) -> dict[Records, list[_Shape]]:
+def _changes_filter(records: Records) -> bool:
+    """Spares the survey of most files that will need a copy."""
+    with records.path.open("rb") as stream:
+        head = stream.read(SHORT_ROW_BYTES)
+        stream.seek(max(0, records.path.stat().st_size - SHORT_ROW_BYTES))
+        return len(set(FILTER.findall(head + stream.read()))) > 1
+
+
+def _shapes(tasks: Sequence[Records], examples: int, bench: Workbench) -> dict[Records, list[_Shape]]:
     parameters = Parameters()
     rows = objects([task.path for task in tasks], limits.USUAL_RECORD_BYTES, parameters)
     # Examples are chosen by their text, so that the order of the rows does not matter.
     query = f"""
         SELECT file_index, coalesce(found[2], ''), list(found[1]),
-               coalesce(min(row, {EXAMPLES // max(len(tasks), 1) + 1}) FILTER (strlen(row) < {SHORT_ROW_BYTES}),
-                        [min(row)]),
+               coalesce(min(row, {examples}) FILTER (strlen(row) < {SHORT_ROW_BYTES}), [min(row)]),
                bool_or(CASE WHEN contains(row, 'NaN') OR contains(row, 'Infinity')
                             THEN regexp_matches(row, {parameters.bind(NOT_FINITE)}) ELSE false END)
         FROM (SELECT file_index, json::VARCHAR AS row, json_structure(json) AS types,
@@ -156,7 +166,7 @@ def _places(template: Execution) -> Iterator[At]:
     return (value for value in values if isinstance(value, At))
 
 
-def _copied(records: Records, bench: Workbench) -> Samples:
+def _copied(records: Records, usual_examples: int, bench: Workbench) -> Samples:
     """A row for each execution, with its scores under all the filters."""
     executions = _joined(records, bench)
     _separate_unnamed_filters(executions)
@@ -170,7 +180,7 @@ def _copied(records: Records, bench: Workbench) -> Samples:
     ids = [str(each.row["doc_id"]) for each in executions]
     rows = [executions[index].row for index in sorted(range(len(ids)), key=ids.__getitem__)]
     shapes = {(*row, *map(type, row.values()), *row["doc"], type(dig(row, *RESPONSE.keys))): row for row in rows}
-    examples = [*rows[:EXAMPLES], *shapes.values()]
+    examples = [*rows[:usual_examples], *shapes.values()]
     template = _template(records, examples, INPUT)
     return Samples(Rows(path, template, CASE, ids, examples, lambda row: joined[row][0]), filters, joined)
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from textual import events
 
 from pairsight.tui.app import PairsightApp
+from pairsight.tui.tuning import tune_process
 
 SIZE = (200, 50)
 PATIENCE = 60
@@ -158,7 +159,7 @@ async def drive(pilot):
 
 
 def main(arguments):
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     paths = next((number for number, word in enumerate(arguments) if word.startswith("--")), len(arguments))
     sources = [str(Path(path).resolve()) for path in arguments[:paths]]
     named = zip(arguments[paths::2], arguments[paths + 1 :: 2], strict=True)

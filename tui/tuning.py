@@ -1,0 +1,18 @@
+"""Settings of the whole process, which a command may make and a library may not."""
+
+import atexit
+import gc
+import os
+
+GC_THRESHOLD = 200_000
+REUSED_BYTES = 30 << 20
+
+
+def tune_process() -> None:
+    # The sums here are too small to gain from BLAS threads, which are slow to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Start-up makes a great many objects that all live to the end: collecting among them is wasted time.
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)
+    # Once glibc has seen a block this big freed, it reuses the memory of smaller ones, such as numpy's temporaries.
+    bytes(REUSED_BYTES)
