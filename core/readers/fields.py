@@ -35,15 +35,15 @@ def _add(record: dict[str, Any], parent: Field, sample: Sample) -> None:
                 continue
             sample[field] = set()
         seen = sample[field]
-        if type(value) is dict:
+        if type(value) is str and seen is not None and len(value) <= SHORT:
+            seen.add(value)
+        elif type(value) is dict:
             if seen is not None:
                 seen.add(OBJECT)
             if len(field) < DEPTH:
                 _add(value, field, sample)
         elif seen is None or value is None:
             continue
-        elif type(value) is str and len(value) <= SHORT:
-            seen.add(value)
         elif type(value) is bool:
             seen.add(str(value).lower())
         elif type(value) is list and all(type(item) is str and len(item) <= SHORT for item in value):

@@ -17,7 +17,7 @@ from pairsight.core.readers.log import At, Execution, Log, Rows
 from pairsight.core.readers.log_rows import RowsLayout
 
 BATCH = 500
-DEFAULTS = {field.name: field.default for field in msgspec.structs.fields(Execution)}
+BLANK = msgspec.structs.asdict(Execution("", "", "", "", {}))
 KEYED = ("scores", "metadata")
 
 
@@ -71,5 +71,5 @@ def _one_of_each_shape(executions: Sequence[Execution]) -> Iterator[Execution]:
 
 
 def _as_row(execution: Execution) -> dict[str, Any]:
-    """Without what it leaves at the default, as when it is encoded."""
-    return {key: value for key, value in msgspec.structs.asdict(execution).items() if value != DEFAULTS[key]}
+    """Without what it leaves blank."""
+    return {key: value for key, value in msgspec.structs.asdict(execution).items() if value != BLANK[key]}

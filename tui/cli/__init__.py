@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -13,7 +14,7 @@ from pairsight.core.errors import PairsightError
 from pairsight.core.values import suggestion
 from pairsight.tui.cli import record
 from pairsight.tui.text import visible
-from pairsight.tui.tuning import tune_process
+from pairsight.tui.tuning import leave, tune_process
 
 COMMANDS = {
     name: f"pairsight.tui.cli.{name}" for name in ("demo", "review", "compare", "gate", "cases", "describe", "power")
@@ -99,4 +100,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if hasattr(signal, name):
             # As Ctrl-C does, so that scratch files are removed.
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    pairsight.main(arguments, prog_name="pairsight")
+    try:
+        pairsight.main(arguments, prog_name="pairsight")
+    except SystemExit as stop:
+        if arguments is None and isinstance(stop.code, int):
+            with suppress(OSError, AttributeError):  # output that cannot be written is for Python to report
+                leave(stop.code)
+        raise
