@@ -65,7 +65,7 @@ class Commands(click.Group):
         except (PairsightError, OSError) as error:
             code = _fail(str(error))
         except MemoryError:
-            code = _fail("There is not enough memory for these results. They need about 250 bytes an execution.")
+            code = _fail("There is not enough memory for these results. They need about 220 bytes an execution.")
         except Exception as error:
             if os.environ.get("PAIRSIGHT_DEBUG"):
                 raise
