@@ -1,7 +1,8 @@
 """Opening a review. The files are scanned first, and the rest of pairsight and scipy are imported meanwhile."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import wait
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from pairsight.core.readers.engine import Engine
 from pairsight.core.readers.load import load
 from pairsight.core.record.folder import Record, find_review
 from pairsight.core.record.paths import REVIEWS, folder_name, review_folder
+from pairsight.core.threads import beside
 
 if TYPE_CHECKING:
     from pairsight.core.review import Review
@@ -35,9 +37,13 @@ def open_review(
     record = Record.read(folder) if folder else None
     plan = (record.plan if record else Plan()).changed(**options)
     engine = engine or Engine()
-    with ThreadPoolExecutor(1) as importer:
-        importer.submit(import_module, needed_next)
+    importing = [beside(partial(import_module, needed_next))]
+    try:
         results = load(record.places if record else sources, plan, engine)
+    except Exception:
+        wait(importing)  # but not on Ctrl-C
+        raise
+    wait(importing)
 
     from pairsight.core.record.applying import apply_record
     from pairsight.core.review import Review

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 GC_THRESHOLD = 200_000
+SWITCH_SECONDS = 0.001
 REUSED_BYTES = 30 << 20
 
 
@@ -16,6 +17,8 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Start-up makes a great many objects that all live to the end: collecting among them is wasted time.
     gc.set_threshold(GC_THRESHOLD)
+    # Or else Ctrl-C, and each key, would wait over and over for a thread that is parsing a log.
+    sys.setswitchinterval(SWITCH_SECONDS)
     # Once glibc has seen a block this big freed, it reuses the memory of smaller ones, such as numpy's temporaries.
     bytes(REUSED_BYTES)
 

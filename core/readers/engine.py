@@ -73,7 +73,7 @@ class Engine:
         self._connecting = pool.submit(_connect, self._scratch.path())
         pool.shutdown(wait=False)
         self._lock = threading.RLock()
-        self._running: list[Cursor] = []
+        self._running: dict[Cursor, int] = {}  # each with the number of interrupts before its task began
         self._interrupts = 0
         self._closed = False
         self._thread = threading.local()
@@ -94,8 +94,15 @@ class Engine:
         """Stop whatever is being read, from any thread. It raises Cancelled; later work is not affected."""
         with self._lock:
             self._interrupts += 1
-            for cursor in self._running:
+            self._stop_cancelled()
+
+    def _stop_cancelled(self) -> bool:
+        """Says whether any query is left. DuckDB forgets an interrupt that comes just before a query starts."""
+        with self._lock:
+            cancelled = [cursor for cursor, began in self._running.items() if began != self._interrupts]
+            for cursor in cancelled:
                 cursor.interrupt()
+        return bool(cancelled)
 
     def progress(self) -> float | None:
         """The share of the running scan that is done, if that is known."""
@@ -164,7 +171,7 @@ class Engine:
                 if not isinstance(stop, Cancelled):
                     self.interrupt()
                 # Queries stop at once. A thread that is parsing a long log is left to find out by itself.
-                while wait(running, GLANCE_SECONDS).not_done and self._running:
+                while wait(running, GLANCE_SECONDS).not_done and self._stop_cancelled():
                     pass
                 raise
         return [each.result() for each in running]
@@ -191,7 +198,7 @@ class Engine:
             with self._lock:
                 self.check()
                 cursor = self._connection.cursor()
-                self._running.append(cursor)
+                self._running[cursor] = self._thread.began
             try:
                 yield cursor
             except duckdb.Error:
@@ -204,5 +211,5 @@ class Engine:
                 raise
             finally:
                 with self._lock:
-                    self._running.remove(cursor)
+                    del self._running[cursor]
                     cursor.close()

@@ -5,6 +5,7 @@ import signal
 import stat
 import tempfile
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -184,3 +185,17 @@ def test_an_interrupt_does_not_wait_for_python_to_finish_parsing():
         engine.together(lambda: (engine.interrupt(), finished.wait(60), finished.set()))
     assert not finished.is_set()
     finished.set()
+
+
+def test_an_interrupt_that_comes_just_before_a_query_still_stops_it():
+    stopped = threading.Event()
+
+    def endless():
+        with suppress(Cancelled), engine.cursor() as cursor:
+            engine.interrupt()
+            cursor.execute("SELECT max(hash(i)) FROM range(1000000000000) t(i)").fetchall()
+        stopped.set()
+
+    with Engine() as engine, pytest.raises(Cancelled):
+        engine.together(endless)
+    assert stopped.wait(60)

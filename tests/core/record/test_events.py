@@ -228,7 +228,7 @@ def test_one_more_edit_rereads_no_event_and_others_events_are_noticed(monkeypatc
 def test_comparing_plain_files_loads_no_yaml_or_statement_and_runs_nothing():
     start()
     script = (
-        "import subprocess, sys; from pairsight.core.opening import open_review; del subprocess.run;"
+        "import subprocess, sys, scipy.special; from pairsight.core.opening import open_review; del subprocess.run;"
         "open_review(['a.jsonl', 'b.jsonl']).notices;"
         "print([name for name in sys.modules if name == 'yaml' or 'record.statement' in name])"
     )
