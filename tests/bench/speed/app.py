@@ -19,6 +19,7 @@ from textual import events
 
 from pairsight.tui.app import PairsightApp
 from pairsight.tui.tuning import tune_process
+from tests.bench.speed.app_keys import ACTIONS
 
 SIZE = (200, 50)
 PATIENCE = 60
@@ -129,6 +130,21 @@ async def exclusions(app):
     return seconds
 
 
+async def other_action(app, before, key, after):
+    """The seconds until the key shows anything, and until its work is done."""
+    for each in before.split():
+        await app.set_up(each)
+    began = time.perf_counter()
+    (shown,) = await app.timed(key, lambda: True)
+    while any(lane.busy for lane in app.background.lanes):
+        await asyncio.sleep(0.001)
+    done = time.perf_counter() - began
+    await app.rest()
+    for each in after.split():
+        await app.set_up(each)
+    return shown, done
+
+
 async def drive(pilot):
     from pairsight.tui.screens.start import StartScreen
 
@@ -154,6 +170,10 @@ async def drive(pilot):
         "search": await filters(app, [*list(dict.fromkeys(words))[:4], "unmatchable"]),
         "exclude": await exclusions(app),
     }
+    for name, keys in ACTIONS.items():
+        shown, measured[name] = zip(*[await other_action(app, *keys) for _ in range(3)], strict=True)
+        measured.setdefault("slowest_answer", []).extend(shown)
+    app.timings["slowest_answer"] = max(measured.pop("slowest_answer"))
     app.timings |= {name: p95(seconds) for name, seconds in measured.items()}
     return app.exit()
 

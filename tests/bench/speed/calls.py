@@ -11,6 +11,12 @@ def on_paths(paths):
     return lambda: compare(*paths).to_dict()["difference"]["estimate"]
 
 
+def ranking(paths):
+    from pairsight.core import rank
+
+    return lambda: rank(*paths, paths[0]).rows[0].comparison.difference.estimate
+
+
 def on_data_frames(paths):
     import pandas as pd
 
@@ -37,6 +43,7 @@ CALLS = {
     "`compare()` on Parquet paths": on_paths,
     "`compare()` on DataFrames": on_data_frames,
     "`compare()` on Arrow tables": on_arrow_tables,
+    "`rank()` of two candidates": ranking,
     "`paired_interval()`": interval,
     "`paired_interval()`, bootstrap": lambda paths: interval(paths, "bootstrap"),
 }

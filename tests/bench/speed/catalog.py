@@ -42,6 +42,7 @@ READERS = {
     "promptfoo JSON": Input("promptfoo-json", LOG, sample_logs.promptfoo_json, ".json"),
     "promptfoo JSON Lines": Input("promptfoo-jsonl", LOG, sample_logs.promptfoo_jsonl, ".jsonl"),
     "promptfoo CSV": Input("promptfoo-csv", SINGLE, sample_logs.promptfoo_csv, ".csv"),
+    "DeepEval": Input("deepeval", SINGLE, sample_logs.deepeval, ".json"),
     "HELM": Input("helm", SINGLE, sample_logs.helm),
     "tau-bench": Input("tau-bench", LOG, agent_logs.tau_bench, ".json"),
     "tau2-bench": Input("tau2-bench", LOG, agent_logs.tau2_bench, ".json"),

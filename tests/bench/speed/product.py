@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+from tests.bench.speed.app_keys import ACTIONS
 from tests.bench.speed.inputs import Input
 from tests.bench.speed.timing import Job
 
@@ -19,6 +20,8 @@ APP_ACTIONS = {
     "filter": "filter by field, p95",
     "exclude": "exclude and see the new verdict, p95",
     "search": "search the outputs, p95",
+    **{name: f"{name}, until done, worst of 3" for name in ACTIONS},
+    "slowest_answer": "the slowest first frame after any of those keys",
 }
 # Runs the installed command, and on its way out lists what it imported.
 LIST_IMPORTS = """

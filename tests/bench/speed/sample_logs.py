@@ -1,4 +1,4 @@
-"""Writers of the logs that question-answering harnesses leave: Inspect, lm-eval, promptfoo and HELM."""
+"""Writers of the logs that question-answering harnesses leave: Inspect, lm-eval, promptfoo, DeepEval and HELM."""
 
 import csv
 import json
@@ -164,6 +164,15 @@ def _promptfoo_results(rows):
             "latencyMs": row.latency_ms,
             "cost": row.cost_usd,
         }
+
+
+def deepeval(database, shape, path):
+    def test(row):
+        metric = {"name": "Correctness", "score": row.score, "threshold": 0.5, "success": bool(row.score)}
+        texts = {"input": row.question, "actualOutput": row.output, "expectedOutput": row.expected}
+        return {"name": row.case_id, "success": bool(row.score), "metricsData": [metric], **texts}
+
+    write_json(path, {"testCases": list(map(test, records(database)))})
 
 
 def helm(database, shape, path):
